@@ -1,6 +1,8 @@
-"""Problems that the user can put right, and the words for them."""
+"""Problems that the user can put right."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+
+from eegclass.words import hyphenated, listed
 
 
 class InputError(ValueError):
@@ -15,22 +17,11 @@ class MissingSetting(InputError):
         self.settings = settings
 
 
-def listed(names: Iterable[str], most: int = 12) -> str:
-    """Join names as a sentence would: "A, B and C", or "A, B and 7 more"."""
-    words = list(names)
-    if len(words) > most + 1:
-        words = [*words[:most], f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    """Put a number before its noun: "1 trial", "45 trials"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    """Roughly: "40 seconds", "3 minutes"."""
-    for size, unit in (3600, "hour"), (60, "minute"):
-        if seconds >= 1.5 * size:
-            return counted(round(seconds / size), unit)
-    return counted(max(1, round(seconds)), "second")
+def one_of(known: Collection[str], typed: object, what: str) -> str:
+    """The name that the user means, in any letter case and with any separators."""
+    if isinstance(typed, str) and typed in known:
+        return typed
+    alike = [name for name in known if hyphenated(name) == hyphenated(typed)]
+    if len(alike) != 1:
+        raise InputError(f'There is no {what} "{typed}". Choose among {listed(known, 30)}.')
+    return alike[0]

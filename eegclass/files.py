@@ -12,6 +12,8 @@ import platformdirs
 
 from eegclass.errors import InputError
 
+Stamp = tuple[str, int, int, int]
+
 
 def absolute(path: Path) -> Path:
     """Links stay links: git-annex datasets point them at files with other names and no siblings."""
@@ -23,6 +25,11 @@ def relative(path: Path, folder: Path) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # on another Windows drive
         return path.as_posix()
+
+
+def moved_with(path: Path, old: Path, new: Path) -> tuple[Path, Path]:
+    """Where a file may lie now that a recording has moved from `old` to `new`."""
+    return absolute(new.parent / relative(path, old.parent)), new.parent / path.name
 
 
 def resource(name: str) -> Path:
@@ -107,6 +114,14 @@ def _hidden_beside(path: Path) -> Path:
 
 
 @contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextmanager
 def _writing(path: Path) -> Iterator[None]:
     try:
         yield
@@ -117,3 +132,16 @@ def _writing(path: Path) -> Iterator[None]:
         elif isinstance(error, PermissionError):
             remedy = "Choose a place that you may write to, or close the program that has it open."
         raise InputError(f"Cannot write {path}: {error.strerror}. {remedy}") from None
+
+
+def stamps(paths: Iterable[Path]) -> tuple[Stamp, ...]:
+    """Size and times of each file. The change time catches an edit that kept the other two."""
+    found = set()
+    for path in set(paths):
+        for file in path.rglob("*") if os.path.isdir(path) else [path]:  # noqa: PTH112
+            try:
+                status = file.stat()
+                found.add((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            except OSError:
+                found.add((str(file), -1, 0, 0))
+    return tuple(sorted(found))

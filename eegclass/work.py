@@ -5,10 +5,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from eegclass.errors import InputError
 
@@ -20,12 +20,14 @@ class Cancelled(BaseException):
     """Ends work that nobody waits for. Like KeyboardInterrupt, `except Exception` lets it by."""
 
 
-class Watcher(Protocol):
+class Watcher:
     """Whoever waits for a computation: a job of the window, or a progress bar."""
 
-    def checkpoint(self) -> None: ...
+    def checkpoint(self) -> None:
+        """Raise `Cancelled` to end the work."""
 
-    def progress(self, step: str, fraction: float) -> None: ...
+    def progress(self, step: str, fraction: float) -> None:
+        """Show how far it has come."""
 
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -67,6 +69,17 @@ def limited_to(threads: int) -> Iterator[None]:
         yield
     finally:
         _threads.reset(token)
+
+
+def slices(count: int, most: float) -> list[slice]:
+    """Cut range(count) into nearly equal parts, none longer than `most` or shorter than 1."""
+    parts = -(-count // max(1, int(most)))
+    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
+
+def last(steps: Iterable[Outcome]) -> Outcome:
+    """Run an analysis to its end, and give its final result."""
+    return deque(steps, 1).pop()
 
 
 def spread(function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
@@ -123,19 +136,20 @@ class remembered(Generic[Outcome]):
         return vars(owner).setdefault(self._compute.__name__, self._compute(owner))
 
 
-class _BlasLimit:
-    """BLAS limits are process-wide, so the first user sets one and the last user lifts it."""
+class Shared:
+    """A context manager for process-wide state: the first user enters it, and the last leaves."""
 
-    def __init__(self) -> None:
+    def __init__(self, change: Callable[[], AbstractContextManager[Any]]) -> None:
+        self._change = change
         self._lock = threading.Lock()
         self._users = 0
-        self._limit = ExitStack()
+        self._entered = ExitStack()
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limit.enter_context(_blas().limit(limits=1, user_api="blas"))
+                self._entered.enter_context(self._change())
             self._users += 1
         try:
             yield
@@ -143,10 +157,7 @@ class _BlasLimit:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._limit.close()
-
-
-one_blas_thread = _BlasLimit()
+                    self._entered.close()
 
 
 @cache
@@ -155,6 +166,9 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+one_blas_thread = Shared(lambda: _blas().limit(limits=1, user_api="blas"))
 
 
 def require_memory(size: float, what: str, remedy: str) -> None:

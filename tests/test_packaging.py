@@ -13,7 +13,7 @@ import pytest
 
 import eegclass
 from eegclass.__main__ import main
-from eegclass.models.estimators import CLASSIFIERS
+from eegclass.settings.catalogue import CLASSIFIERS
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

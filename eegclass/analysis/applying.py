@@ -15,7 +15,7 @@ from eegclass.analysis.results import Cell, Design, Result
 from eegclass.analysis.rows import Row
 from eegclass.analysis.saved_model import SavedModel
 from eegclass.analysis.seen_trials import seen_files
-from eegclass.errors import MissingSetting, counted, listed
+from eegclass.errors import MissingSetting
 from eegclass.inference import interval
 from eegclass.models.classifiers import Cost, Fit
 from eegclass.recordings import Recording, open_recording
@@ -23,6 +23,7 @@ from eegclass.scoring.splitting import design_rules
 from eegclass.settings import Reading
 from eegclass.settings.validation import Splitting
 from eegclass.trials import Trials
+from eegclass.words import counted, listed
 
 MOST_CLIPPED = 0.25  # of the features; in training it is a few per cent
 

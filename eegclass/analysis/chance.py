@@ -14,8 +14,8 @@ from eegclass.analysis.results import Cell, Comparison, Result
 from eegclass.inference import Tally, relabel
 from eegclass.models.classifiers import is_fast
 from eegclass.scoring import fold_auc
+from eegclass.settings.validation import USUAL_PERMUTATIONS
 
-USUAL_PERMUTATIONS = 200
 MOST_MARGINS = 1 << 22  # in one job
 JOB_SECONDS = 1  # of a slow classifier, so that progress shows
 
@@ -35,7 +35,7 @@ def permuted_classifiers(pipeline: Pipeline) -> tuple[str, ...]:
     if settings.permutations == 0 or pipeline.design.folds.confounded:
         return ()
     every = settings.permutations is not None or len(pipeline.design.folds) == 1
-    names = dict.fromkeys(settings.classifier)
+    names = settings.classifier
     return tuple(name for name in names if every or _fast(pipeline, name))
 
 
@@ -65,7 +65,7 @@ def against_chance(pipeline: Pipeline, table: Comparison, classifiers: Sequence[
     A mean over repeats varies less than one repeat does, so that test is on the safe side.
     """
     design, settings = table.design, pipeline.settings
-    folds, count = design.folds.first_repeat, settings.permutations or USUAL_PERMUTATIONS
+    folds, count = design.folds.first_repeat, settings.shuffles
     drawn = relabel(design.trials.label, folds, count, settings.seed)
     results = [result for result in table.results if result.classifier in classifiers]
     place = {result: number for number, result in enumerate(results)}

@@ -55,7 +55,7 @@ def best_of(
 
 def _merits(pipeline: Pipeline, rows: Sequence[Row], features: str) -> NDArray[np.floating]:
     """(rows, folds)."""
-    design, penalty = pipeline.design, fixed_penalty(pipeline)
+    design, penalty = pipeline.design, pipeline.settings.penalty
 
     def compute() -> NDArray[np.floating]:
         if not design.cleans_each_fold:
@@ -68,8 +68,3 @@ def _merits(pipeline: Pipeline, rows: Sequence[Row], features: str) -> NDArray[n
         )
 
     return pipeline.cache.get(("merit", pipeline.key, penalty, tuple(rows), features), compute)
-
-
-def fixed_penalty(pipeline: Pipeline) -> float | None:
-    """The penalty that the user set, or None for the solver's default."""
-    return None if pipeline.settings.C is None else 1 / pipeline.settings.C

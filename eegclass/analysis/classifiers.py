@@ -7,7 +7,7 @@ from eegclass.analysis.pairs import Pair, compare_family
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Result
 from eegclass.analysis.rows import Row
-from eegclass.models.estimators import CLASSIFIERS
+from eegclass.settings.catalogue import CLASSIFIERS
 from eegclass.work import progress
 
 BASELINE = "logistic"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Comparison
 from eegclass.analysis.rows import Row
-from eegclass.work import progress, spread
+from eegclass.work import progress, slices, spread
 
 BATCH_SIZE = 64_000  # channels × trials: enough to keep the solver busy, few enough to stream
 
@@ -14,8 +14,8 @@ BATCH_SIZE = 64_000  # channels × trials: enough to keep the solver busy, few e
 def batches(pipeline: Pipeline, classifier: str) -> list[list[Row]]:
     """The rows in groups that are solved together: channels first, then each combination."""
     singles = [row for row in pipeline.rows if row.single]
-    step = max(1, BATCH_SIZE // len(pipeline.design.trials)) if classifier == "logistic" else 1
-    groups = [singles[start : start + step] for start in range(0, len(singles), step)]
+    most = BATCH_SIZE / len(pipeline.design.trials) if classifier == "logistic" else 1
+    groups = [singles[part] for part in slices(len(singles), most)]
     return groups + [[row] for row in pipeline.rows if not row.single]
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from math import dist
 from typing import Protocol, TypeVar
 
-from eegclass.analysis.pairs import compare_family, p_text
+from eegclass.analysis.pairs import compare_family
 from eegclass.analysis.results import Comparison, Evidence, Result
-from eegclass.errors import listed
 from eegclass.recordings import Channel
 from eegclass.recordings.positions import standard_position
+from eegclass.words import listed, p_text
 
 EYE_SITES = "Fp1", "Fpz", "Fp2", "AF7", "AF8", "F7", "F8", "AF9", "AF10", "F9", "F10", "Nz"
 NEAR = 0.02  # metres

@@ -13,6 +13,7 @@ from eegclass.features import Recipe
 from eegclass.models.classifiers import penalty_for, tuned_penalties
 from eegclass.models.equation import Equation, fit_equation
 from eegclass.recordings import Channel
+from eegclass.words import with_minus
 from eegclass.work import progress
 
 Floats = NDArray[np.floating]
@@ -87,7 +88,7 @@ class Model:
         """The equation with its `most` weightiest terms."""
         weights, terms = self.equation.weights[target], self.terms
         order = np.argsort(-abs(self.standard_weights[target]))[: np.count_nonzero(weights)]
-        text = f"{self.equation.intercept[target]:.3g}".replace("-", "−")
+        text = with_minus(f"{self.equation.intercept[target]:.3g}")
         for i in order[:most]:
             sign = "−" if weights[i] < 0 else "+"
             text += f" {sign} {abs(weights[i]):.3g} × [{terms[i][0]}, {terms[i][1]}]"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.features import Recipe
-from eegclass.features.clipping import clip_limits
+from eegclass.features.clipping import clip, clip_limits
 from eegclass.features.decorrelation import whitening
 from eegclass.features.waveform import Waveform
 from eegclass.trials import Trials, cut_trials
@@ -43,7 +43,7 @@ def moments(pipeline: Pipeline, decorrelated: bool = False, fold: int = 0) -> Mo
         recipe = Recipe({"waveform": bins}, whitening(trials.data, seen) if decorrelated else None)
         values = recipe.apply(trials.data[..., : edges[-1]])
         if pipeline.settings.clip:
-            values = values.clip(*clip_limits(values, seen)[:, :, None])
+            clip(values, clip_limits(values, seen))
         return Moments(values, bins)
 
     key = "moments", pipeline.key, decorrelated, fold if folds.whole_files else 0

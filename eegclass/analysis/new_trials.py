@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eegclass.analysis.saved_model import SavedModel
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.recordings import Events, Recording
 from eegclass.settings import Request, Settings
 from eegclass.trials import Trials, class_choices, cut_to_score
@@ -16,6 +16,7 @@ from eegclass.trials.classes import by_file, file_classes, resolve_classes
 from eegclass.trials.cutting import UNLABELLED
 from eegclass.trials.filters import USABLE
 from eegclass.trials.window import LONG
+from eegclass.words import counted, listed
 
 
 class NewTrials(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from eegclass.analysis.results import Comparison, Result
 from eegclass.errors import InputError
 from eegclass.inference import LEVEL, Estimate, estimate, holm, paired
+from eegclass.words import p_text, with_minus
 
 MOST_RESULTS = 200
 
@@ -36,11 +37,7 @@ class Pair:
         if self.p is not None and self.p_holm is not None:
             text += f" (95% interval {self.ci_low:.2f} to {self.ci_high:.2f}), {p_text(self.p)}"
             text += f", corrected {p_text(self.p_holm)}" if self.p_holm > self.p else ""
-        return text.replace("-", "−")
-
-
-def p_text(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+        return with_minus(text)
 
 
 def same_folds(a: Result, b: Result) -> bool:

@@ -1,7 +1,6 @@
 """The steps from a request to results. Each is cached on its input and the settings it reads."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from eegclass.analysis.cache import Cache
 from eegclass.analysis.results import Curve, Design, Result
 from eegclass.analysis.rows import Row, table_rows
 from eegclass.features import Features, extract
+from eegclass.files import stamps
 from eegclass.models.classifiers import Fit, fit_classifier
 from eegclass.recordings import Recording, open_recording
 from eegclass.scoring import Folds, fold_auc, fold_curves, split_trials
@@ -211,12 +211,3 @@ def _open(path: Path, reading: Reading, cache: Cache) -> tuple[Recording, Hashab
     key = "recording", path, reading
     recording, known = cache.get(key, read)
     return (recording, known) if known == version(recording) else cache.put(key, read())
-
-
-def stamps(paths: Iterable[Path]) -> tuple[tuple[Path, int, int], ...]:
-    found = []
-    for path in paths:
-        with suppress(OSError):
-            status = path.stat()
-            found.append((path, status.st_size, status.st_mtime_ns))
-    return tuple(found)

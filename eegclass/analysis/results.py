@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.analysis.rows import Row
-from eegclass.errors import counted
 from eegclass.inference import LEVEL
 from eegclass.models.classifiers import Cost
 from eegclass.scoring import Folds, inner_folds
 from eegclass.settings import Request
 from eegclass.trials import Trials
+from eegclass.words import counted
 from eegclass.work import remembered
 
 
@@ -164,16 +164,15 @@ class Comparison:
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.request.settings.features))
+        return self.request.settings.features
 
-    @cached_property
+    @property
     def classifiers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.request.settings.classifier))
+        return self.request.settings.classifier
 
     @property
     def main_features(self) -> str:
-        """The column shown first. It is fixed beforehand, as picking the best would flatter it."""
-        return "both" if "both" in self.features else self.features[0]
+        return self.request.settings.main_features
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings import Channel
+from eegclass.words import listed
 
 ALL = "all"
 DECORRELATED = "all decorrelated"

@@ -15,7 +15,7 @@ from eegclass.analysis.rows import Row
 from eegclass.analysis.seen_trials import as_text
 from eegclass.errors import InputError
 from eegclass.features import KINDS, Recipe
-from eegclass.files import write_files
+from eegclass.files import reading, write_files
 from eegclass.models.equation import Equation
 from eegclass.settings import Cleaning
 from eegclass.settings.model import Frozen
@@ -23,7 +23,7 @@ from eegclass.trials import class_choices, cut_to_score, parse_class
 from eegclass.trials.channels import pool_channels
 from eegclass.trials.classes import by_file
 from eegclass.trials.copies import fingerprints
-from eegclass.trials.reference import AS_RECORDED, choose_reference, named_sources
+from eegclass.trials.reference import choose_reference, named_sources
 
 KIND = "eegclass model"
 FORMAT = 1
@@ -203,7 +203,7 @@ def _classes(pipeline: Pipeline) -> list[SavedClass]:
 def _reference(pipeline: Pipeline, row: Row) -> dict[str, Any]:
     """The reference as weights: "average" would mean other channels in another recording."""
     typed, request = pipeline.settings.reference, pipeline.request
-    if " ".join(typed).strip().lower() in AS_RECORDED:
+    if not typed:
         return {"sources": (), "reference": [()] * len(row.channels)}
     pool = pool_channels(pipeline.recordings)
     # Trials name only the unusable channels that were asked for, so this asks for all.
@@ -237,23 +237,21 @@ def model_bytes(model: SavedModel) -> bytes:
 
 def save_model(model: SavedModel, path: Path) -> None:
     """It replaces an earlier model and nothing else, so a slip cannot cost a recording."""
-    try:
-        start = b""
+    start = b""
+    with reading(path):
         if path.is_file():
             with path.open("rb") as stream:
                 start = stream.read(100)
-    except OSError as error:
-        raise InputError(f"Cannot replace {path}: {error.strerror}.") from None
     if start and f'"{KIND}"'.encode() not in start:
         raise InputError(f"{path.name} exists and is not an eegclass model. Choose another name.")
     write_files({path: model_bytes(model)})
 
 
 def load_model(path: Path) -> SavedModel:
+    with reading(path):
+        content = path.read_bytes() if path.stat().st_size <= LARGEST else b""
     try:
-        values = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST else None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        values = json.loads(content)
     except (ValueError, RecursionError):
         values = None
     if not isinstance(values, dict) or values.pop("kind", None) != KIND:

@@ -8,15 +8,16 @@ from functools import partial
 import numpy as np
 
 from eegclass import work
-from eegclass.analysis.choosing import fixed_penalty
 from eegclass.analysis.pairs import estimates
 from eegclass.analysis.pipeline import Pipeline, results_of
 from eegclass.analysis.results import Result
 from eegclass.analysis.rows import Row
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.inference import interval
 from eegclass.inference.selection import merit
 from eegclass.models.classifiers import Fit
+from eegclass.words import counted
+from eegclass.work import slices
 
 USUAL_MOST = 8
 MOST_VALUES = 1 << 23  # of the candidates that are fitted together
@@ -102,10 +103,10 @@ def _extended(
 
 
 def _best_addition(pipeline: Pipeline, features: str, fold: int, chosen: tuple[str, ...]) -> Row:
-    design, penalty = pipeline.design, fixed_penalty(pipeline)
+    design, penalty = pipeline.design, pipeline.settings.penalty
     names = [channel.name for channel in design.trials.channels if channel.name not in chosen]
     rows = [Row("", (*chosen, name)) for name in names]
-    step = max(1, MOST_VALUES // pipeline.inputs(rows[:1], features, fold).size)
-    parts = (pipeline.inputs(rows[i : i + step], features, fold) for i in range(0, len(rows), step))
+    most = MOST_VALUES / pipeline.inputs(rows[:1], features, fold).size
+    parts = (pipeline.inputs(rows[part], features, fold) for part in slices(len(rows), most))
     merits = [merit(inputs, design.targets, [design.inner[fold]], penalty) for inputs in parts]
     return rows[np.concatenate(merits).argmax()]

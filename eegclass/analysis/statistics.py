@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from eegclass.analysis.chance import (
-    USUAL_PERMUTATIONS,
     Chance,
     against_chance,
     permutation_seconds,
@@ -15,8 +14,9 @@ from eegclass.analysis.findings import combining, eye_caution, waveform_or_spect
 from eegclass.analysis.pairs import estimates
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Cell, Comparison, Evidence
-from eegclass.errors import counted, duration, listed
 from eegclass.inference import LEVEL, interval
+from eegclass.settings.validation import USUAL_PERMUTATIONS
+from eegclass.words import counted, duration, listed
 
 __all__ = ["add_statistics", "permutation_seconds"]
 TOO_SMALL = "This design is too small"

@@ -2,32 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.analysis.chance import USUAL_PERMUTATIONS
 from eegclass.analysis.moments import Moments, moments
 from eegclass.analysis.pipeline import Pipeline, results_of
 from eegclass.analysis.results import Design, Result
 from eegclass.analysis.rows import Row
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError, one_of
 from eegclass.inference import LEVEL, relabel
 from eegclass.inference.clusters import Clusters, find_clusters, in_sequence, on_scalp
 from eegclass.models import fit_logistic
 from eegclass.models.classifiers import Cost, Fit
 from eegclass.models.single import SingleFeatures
 from eegclass.scoring import Folds, fold_auc
+from eegclass.work import slices
 
-MAPS = {
-    "channel-time": "Channel × time",
-    "channel-band": "Channel × band",
-    "course": "Time course",
-    "generalisation": "Temporal generalisation",
-}
+MAPS = "channel-time", "channel-band", "course", "generalisation"
 MOST_VALUES = 1 << 22  # in one step, which bounds the memory and the wait for a cancellation
 
 Floats = NDArray[np.floating]
@@ -41,7 +35,7 @@ class AucMap:
     Rows are channels, the one row of a course, or the times of training.
     """
 
-    kind: str  # a key of MAPS
+    kind: str  # one of MAPS
     design: Design
     row: Row | None  # whose channels a course or a generalisation combines
     rows: tuple[str, ...]
@@ -82,17 +76,13 @@ def auc_map(pipeline: Pipeline, kind: str, row: Row | None = None) -> Iterator[A
 
     A course and a generalisation combine the channels of `row`: by default all, decorrelated.
     """
-    if kind not in MAPS:
-        raise InputError(f'There is no map "{kind}". The maps are {listed(MAPS)}.')
+    kind = one_of(MAPS, kind, "map")
     row = None if kind.startswith("channel") else row or pipeline.rows[0]
     key = "map", pipeline.key, pipeline.settings.C, kind, row
     found = pipeline.cache.get(key, lambda: _observed(pipeline, kind, row))
     yield found
-    count = pipeline.settings.permutations
-    if count != 0 and not pipeline.design.folds.confounded:
-        yield pipeline.cache.get(
-            (*key, count), lambda: _tested(pipeline, found, count or USUAL_PERMUTATIONS)
-        )
+    if (count := pipeline.settings.shuffles) and not pipeline.design.folds.confounded:
+        yield pipeline.cache.get((*key, count), lambda: _tested(pipeline, found, count))
 
 
 def cell_result(pipeline: Pipeline, found: AucMap, x: float, y: float) -> Result:
@@ -184,8 +174,7 @@ def _combined(pipeline: Pipeline, part: _Part, across: bool) -> Scorer:
 def _fitted(
     pipeline: Pipeline, inputs: NDArray, targets: NDArray, folds: Folds
 ) -> tuple[Floats, Floats]:
-    C = pipeline.settings.C
-    fit = fit_logistic(inputs, targets, folds.train, None if C is None else 1 / C, weights=True)
+    fit = fit_logistic(inputs, targets, folds.train, pipeline.settings.penalty, weights=True)
     assert fit.weights is not None and fit.intercept is not None
     return fit.weights, fit.intercept
 
@@ -231,14 +220,12 @@ def _tested(pipeline: Pipeline, found: AucMap, count: int) -> AucMap:
     size = len(folds) * (len(found.columns) * len(trials) if found.row else found.auc.size)
     if found.kind == "generalisation":
         size = max(size, found.auc.size * int(folds.test.sum(1).max()) * 4)
-    step = max(1, MOST_VALUES // (size * len(found.design.targets)))
-    edges = [*range(0, len(labels), step), len(labels)]
+    parts = slices(len(labels), MOST_VALUES / (size * len(found.design.targets)))
     maps = np.empty((len(labels), *found.auc.shape), np.float32)
-    spans = list(pairwise(edges))
-    scored = work.spread(lambda span: score(labels[slice(*span)]).mean(-1), spans)
-    for (start, stop), aucs in zip(spans, scored, strict=True):
-        work.progress("Testing clusters", stop / len(labels))
-        maps[start:stop] = np.moveaxis(aucs, -1, 0)
+    scored = work.spread(lambda part: score(labels[part]).mean(-1), parts)
+    for part, aucs in zip(parts, scored, strict=True):
+        work.progress("Testing clusters", part.stop / len(labels))
+        maps[part] = np.moveaxis(aucs, -1, 0)
     places = [channel.position or (np.nan,) * 3 for channel in trials.channels]
     touching = in_sequence(len(found.rows)) if found.row else on_scalp(np.array(places))
     return replace(found, clusters=find_clusters(maps[0], maps[1:], touching))

@@ -1,11 +1,11 @@
 """`compare`, and what it gives."""
 
-from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from eegclass import work
 from eegclass.analysis import Comparison, Pipeline, Result
 from eegclass.analysis.full import full_comparison
 from eegclass.api.reply import Reply, drawn
@@ -136,7 +136,7 @@ def compare(
     pipeline = pipeline_of(source, classes, options)
     if out is not None:
         check_out(pipeline.request, Path(out), report)
-    results = Results(pipeline, deque(full_comparison(pipeline), 1).pop())
+    results = Results(pipeline, work.last(full_comparison(pipeline)))
     if out is not None:
         results.save(out, report)
     return results

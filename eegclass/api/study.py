@@ -2,12 +2,12 @@
 
 import os
 import warnings
-from collections import deque
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from eegclass import work
 from eegclass.analysis.study import (
     Store,
     Study,
@@ -19,11 +19,12 @@ from eegclass.analysis.study import (
 )
 from eegclass.api.reply import drawn
 from eegclass.api.sources import class_specs, several
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.export import study as export
 from eegclass.figures.study import Column, study_figures
 from eegclass.settings.file import make_request
 from eegclass.settings.study import StudyChoices, make_choices
+from eegclass.words import listed
 
 _LISTS = "include", "tasks", "runs", "groups"
 
@@ -117,7 +118,7 @@ def study(
         export.check_out(plan, folder, report)
     kept = usual_store(folder) if store is True else Store(Path(store) if store else None)
     with closing(run_study(plan, workers_for(jobs, scheduler), kept)) as steps:
-        results = StudyResults(done := deque(steps, 1).pop())
+        results = StudyResults(done := work.last(steps))
     if folder:
         results.save(folder, report)
     for subject, problem in done.problems[:1]:

@@ -1,11 +1,11 @@
 """Classify every channel and print the table of AUCs. Several files are pooled."""
 
 import argparse
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eegclass import work
 from eegclass.cli.options import add_analysis, add_recordings, request_from
 from eegclass.errors import InputError
 from eegclass.questions import QUESTIONS, question
@@ -79,7 +79,7 @@ def _compare(request: Request, questions_follow: bool) -> tuple["Pipeline", "Com
 
     pipeline = Pipeline(request, Cache(FOR_QUESTIONS * questions_follow))
     with progress_bar():
-        return pipeline, deque(full_comparison(pipeline), 1).pop()
+        return pipeline, work.last(full_comparison(pipeline))
 
 
 def _answers(names: Sequence[str], focus: "Focus") -> dict[str, bytes]:

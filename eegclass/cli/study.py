@@ -5,14 +5,16 @@ The exit status is 3 if a run or a participant had to be left out. The rest is s
 
 import argparse
 import sys
-from collections import deque
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eegclass import work
 from eegclass.cli.options import add_analysis, request_from
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.settings.study import StudyChoices, make_choices
+from eegclass.words import counted, listed
+from eegclass.work import Watcher
 
 if TYPE_CHECKING:
     from eegclass.analysis.study import Plan, Study
@@ -84,14 +86,11 @@ def run(arguments: argparse.Namespace) -> int:
     return PARTIAL if study.problems else 0
 
 
-class _Log:
+class _Log(Watcher):
     """Where no bar can show, as in a cluster's log: a line whenever a participant is done."""
 
     def __init__(self) -> None:
         self._last = (0.0, False)
-
-    def checkpoint(self) -> None:
-        """Ctrl+C interrupts the main thread by itself."""
 
     def progress(self, step: str, fraction: float) -> None:
         now = fraction, "waiting" in step
@@ -108,7 +107,7 @@ def _computed(plan: "Plan", arguments: argparse.Namespace) -> "Study":
     workers = workers_for(arguments.jobs, arguments.scheduler)
     steps = run_study(plan, workers, usual_store(arguments.out))
     with workers, watched_by(_Log()), progress_bar(), closing(steps):
-        return deque(steps, 1).pop()
+        return work.last(steps)
 
 
 def _print_grouping(plan: "Plan", most: int) -> None:

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from eegclass.analysis import Comparison
-from eegclass.work import watched_by
+from eegclass.work import Watcher, watched_by
 
 
 def console() -> Console:
@@ -58,15 +58,12 @@ def _grid(table: Comparison, classifier: str) -> Table:
     return grid
 
 
-class _Bar:
+class _Bar(Watcher):
     def __init__(self, screen: Console) -> None:
         from rich.progress import Progress
 
         self.display = Progress(console=screen, transient=True)
         self._task = self.display.add_task("Reading", total=1)
-
-    def checkpoint(self) -> None:
-        """Ctrl+C interrupts the main thread by itself."""
 
     def progress(self, step: str, fraction: float) -> None:
         from rich.markup import escape

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.text import Text
 
 from eegclass import __version__, work
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.export.fonts import with_fonts
 from eegclass.export.greys import in_greys
 from eegclass.export.layout import PAD, TICK, lay_out
@@ -19,6 +19,7 @@ from eegclass.export.painting import paint
 from eegclass.export.style import FORMATS, Style
 from eegclass.figures.composite import Composite
 from eegclass.figures.marks import Figure
+from eegclass.words import listed
 
 MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 MOST_PIXELS = 150_000_000

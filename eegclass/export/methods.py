@@ -2,13 +2,12 @@
 
 from eegclass import __version__
 from eegclass.analysis import Comparison, Design, Pipeline
-from eegclass.analysis.chance import USUAL_PERMUTATIONS
-from eegclass.errors import counted, listed
 from eegclass.features import Recipe
 from eegclass.inference import relabel
-from eegclass.models.estimators import CLASSIFIERS, title_of_classifier
 from eegclass.settings import Settings
+from eegclass.settings.catalogue import BOTH, CLASSIFIERS, DERIVATIONS, classifier_words
 from eegclass.trials import Trials
+from eegclass.words import counted, listed
 
 REFERENCES = {
     "DeLong et al., 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas "
@@ -27,12 +26,6 @@ REFERENCES = {
     "Welch, 1967": "Welch PD (1967). The use of fast Fourier transform for the estimation of "
     "power spectra: a method based on time averaging over short, modified periodograms. IEEE "
     "Transactions on Audio and Electroacoustics 15(2), 70–73.",
-}
-_DERIVED = {
-    "pca": "principal components",
-    "kmeans": "distances to k-means centres",
-    "correlation": "features with the highest correlation with the class",
-    "information": "features with the most mutual information with the class",
 }
 
 
@@ -91,7 +84,7 @@ def on_cleaning(trials: Trials, settings: Settings) -> str:
 
 
 def _reference(settings: Settings) -> str:
-    match [name.strip().lower() for name in settings.reference]:
+    match settings.reference:
         case []:
             return "kept the recording's reference"
         case ["average"]:
@@ -103,25 +96,14 @@ def _reference(settings: Settings) -> str:
 
 
 def on_features(recipe: Recipe, settings: Settings) -> str:
-    kinds = set(recipe.kinds if "both" in settings.features else settings.features)
-    sentences = []
-    if "waveform" in kinds:
-        bins = counted(len(recipe.time_edges) - 1, "equal time bin")
-        sentences.append(f"Waveform features were the mean amplitudes in {bins}.")
-    if "spectrum" in kinds:
-        edges = recipe.band_edges
-        bands = counted(len(edges) - 1, "frequency bin" if settings.every_bin else "band")
-        how = (
-            "the Hann-windowed periodogram of the whole trial"
-            if settings.every_bin
-            else "Hann-windowed segments of up to 1 s that overlapped by half (Welch, 1967)"
-        )
-        sentences.append(
-            f"Spectral features were the log power in {bands} from {edges[0]:.3g} to "
-            f"{edges[-1]:.3g} Hz, from {how}."
-        )
-    if "both" in settings.features:
-        sentences.append('For "both", the two kinds were concatenated.')
+    every = BOTH in settings.features
+    sentences = [
+        kind.method(settings)
+        for name, kind in recipe.kinds.items()
+        if every or name in settings.features
+    ]
+    if every:
+        sentences.append(f'For "{BOTH}", these were concatenated.')
     if settings.clip:
         sentences.append("Each feature was clipped at its median ± 3 robust standard deviations.")
     return " ".join(sentences)
@@ -146,17 +128,17 @@ def _on_rows(table: Comparison) -> str:
 
 
 def on_models(settings: Settings) -> str:
-    names = list(dict.fromkeys(settings.classifier))
+    names = settings.classifier
     sentences = ["Features were standardised on the training trials."]
     if settings.derive != "none":
         sentences.append(
             f"They were then reduced to at most {settings.components} "
-            f"{_DERIVED[settings.derive]}, again on the training trials."
+            f"{DERIVATIONS[settings.derive].title}, again on the training trials."
         )
-    titles = [title_of_classifier(name) for name in names]
-    titles = [t[0].lower() + t[1:] if t[1:2].islower() and " " in t else t for t in titles]
-    sentences.append(f"The classifier{'s were' if len(names) > 1 else ' was'} {listed(titles)}.")
-    penalised = [t for name, t in zip(names, titles, strict=True) if name in ("logistic", "svm")]
+    titles = listed(map(classifier_words, names))
+    sentences.append(f"The classifier{'s were' if len(names) > 1 else ' was'} {titles}.")
+    known = [CLASSIFIERS[name] for name in names if name in CLASSIFIERS]
+    penalised = [each.title for each in known if each.penalised]
     if penalised:
         c = f"{settings.C:g}" if settings.C else "1 / min(trials, features)"
         of = f" of {listed(penalised)}" if len(names) > 1 else ""
@@ -166,12 +148,7 @@ def on_models(settings: Settings) -> str:
             "For logistic regression, nested cross-validation on the training trials chose "
             "between 0.001 and 100 times that C."
         )
-    borrowed = [
-        title
-        for name, title in zip(names, titles, strict=True)
-        if name in CLASSIFIERS and name not in ("logistic", "lda")
-    ]
-    if borrowed:
+    if borrowed := [each.title for each in known if each.borrowed]:
         sentences.append(f"Scikit-learn (Pedregosa et al., 2011) provided {listed(borrowed)}.")
     return " ".join(sentences)
 
@@ -234,7 +211,7 @@ def on_statistics(table: Comparison) -> str:
 
 def _on_permutations(table: Comparison, tested: int) -> str:
     design, settings = table.design, table.request.settings
-    asked = settings.permutations or USUAL_PERMUTATIONS
+    asked = settings.shuffles
     count = len(
         relabel(design.trials.label, design.folds.first_repeat, asked, settings.seed).labels
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from eegclass.analysis import Comparison, Pipeline
-from eegclass.errors import InputError, listed
+from eegclass.errors import one_of
 from eegclass.export import tables
 from eegclass.export.pair_tables import pairs_table
 from eegclass.export.sheets import table_bytes
@@ -30,9 +30,7 @@ TABLES = {
 
 
 def offered(name: str) -> Offer:
-    if name.lower() not in TABLES:
-        raise InputError(f'There is no table "{name}". The tables are {listed(TABLES)}.')
-    return TABLES[name.lower()]
+    return TABLES[one_of(TABLES, name, "table")]
 
 
 def table_files(names: Iterable[str], table: Comparison, pipeline: Pipeline) -> dict[str, bytes]:

@@ -10,8 +10,6 @@ from typing import Any
 
 from eegclass import __version__, work
 from eegclass.analysis import Comparison, Pipeline
-from eegclass.analysis.pairs import p_text
-from eegclass.errors import InputError, counted, listed
 from eegclass.export.methods import methods_text, references
 from eegclass.export.pair_tables import pairs_table
 from eegclass.export.table import Table
@@ -19,8 +17,9 @@ from eegclass.export.tables import auc_table, counts_table, dropped_table, headl
 from eegclass.figures.composite import Composite, comparison_figure, table_legend
 from eegclass.figures.marks import Figure
 from eegclass.figures.roc import every_channel_figure
-from eegclass.files import checksum, resource
+from eegclass.files import checksum, reading, resource
 from eegclass.settings import Settings
+from eegclass.words import counted, listed, p_text
 
 LIBRARIES = "numpy", "scipy", "mne", "scikit-learn", "matplotlib"
 MOST_OPEN_ROWS = 80  # a longer table starts folded
@@ -154,10 +153,8 @@ def _checksums(files: Iterable[Path]) -> Table:
     paths, rows = list(dict.fromkeys(files)), []
     for number, path in enumerate(paths):
         work.progress("Computing checksums", number / len(paths))
-        try:
+        with reading(path):
             rows.append((path.name, checksum(path, work.checkpoint)))
-        except OSError as error:
-            raise InputError(f"Cannot read {path} for its checksum: {error.strerror}.") from None
     return Table("files", ("file", "SHA-256"), rows)
 
 

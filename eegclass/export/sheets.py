@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from eegclass import work
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.export.table import Table
+from eegclass.words import counted, listed
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
 LATEX_ROWS = 10_000

@@ -7,7 +7,6 @@ from pathlib import Path
 from eegclass.analysis import Cell
 from eegclass.analysis.study import Plan, Study
 from eegclass.analysis.study.results import NESTED, known
-from eegclass.errors import counted
 from eegclass.export.pair_tables import COLUMNS as PAIR_COLUMNS
 from eegclass.export.report import render_report
 from eegclass.export.saving import check_folder, inputs_of, named_files, save_folder
@@ -17,6 +16,7 @@ from eegclass.export.table import Table
 from eegclass.figures.study import Column, study_figures
 from eegclass.files import absolute, relative
 from eegclass.settings.file import settings_text
+from eegclass.words import counted
 
 COLUMNS = *Cell._fields, "trials", "auc", "sd", "ci_low", "ci_high", "p", "p_corrected"
 FIGURES = {

@@ -1,15 +1,14 @@
 """The methods paragraph of a study."""
 
 from eegclass import __version__
-from eegclass.analysis.chance import USUAL_PERMUTATIONS
 from eegclass.analysis.study import Study
 from eegclass.analysis.study.group import testable
 from eegclass.analysis.study.pooling import cut
-from eegclass.errors import counted
 from eegclass.export.methods import on_cleaning, on_features, on_models
 from eegclass.features import extract
 from eegclass.inference.group import FLIPS
 from eegclass.settings import Extraction
+from eegclass.words import counted
 
 
 def study_methods(study: Study) -> str:
@@ -35,7 +34,7 @@ def study_methods(study: Study) -> str:
 
 def _on_design(study: Study) -> str:
     settings, folds = study.plan.request.settings, {outcome.folds for outcome in study.outcomes}
-    count = USUAL_PERMUTATIONS if settings.permutations is None else settings.permutations
+    count = settings.shuffles
     corrected = (
         f"(seed {settings.seed}), corrected by the maximum statistic (Nichols and Holmes, 2002)"
     )

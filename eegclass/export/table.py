@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
+from eegclass.words import with_minus
 
 Cells = Sequence[Any]  # text, numbers, and None for an empty cell
 NUMBERS_AT_ONCE = 10_000  # formatting them holds the GIL for a few ms
@@ -126,4 +127,4 @@ def _printed(value: Any, column: str) -> str:
     if column.split("_")[0] == "p" and value < 0.001:
         return "< 0.001"
     tiny = 0 < abs(value) < 0.001 and column in ("weight", "pattern")
-    return (f"{value:.2e}" if tiny else f"{round(value, 3) + 0:.3f}").replace("-", "−")
+    return with_minus(f"{value:.2e}" if tiny else f"{round(value, 3) + 0:.3f}")

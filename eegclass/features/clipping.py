@@ -26,6 +26,11 @@ def clip_limits(values: NDArray[np.float32], trials: NDArray[np.intp]) -> NDArra
     return np.concatenate(list(work.spread(limits, blocks(len(values), values[0].size))), axis=1)
 
 
+def clip(values: NDArray[np.float32], limits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Bring (channels, trials, features) within the limits, in place."""
+    return np.clip(values, limits[0, :, None], limits[1, :, None], out=values)
+
+
 def _median(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     """Sorts in place, which is several times quicker than `np.median`."""
     rows.sort()

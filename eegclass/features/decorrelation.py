@@ -10,7 +10,12 @@ SHRINKAGE = 0.05
 
 
 def whitening(data: NDArray[np.float32], trials: NDArray[np.intp]) -> NDArray[np.float32]:
-    """The symmetric (channels, channels) matrix W = (0.95 S + 0.05 I)^(−1/2).
+    """The symmetric (channels, channels) matrix W = covariance^(−1/2)."""
+    return inverse_root(covariance(data, trials))
+
+
+def covariance(data: NDArray[np.float32], trials: NDArray[np.intp]) -> NDArray[np.float64]:
+    """(channels, trials, samples) → 0.95 S + 0.05 I.
 
     S is the mean over `trials` of X Xᵀ / trace(X Xᵀ), for centred X, scaled to a mean diagonal of
     1. The traces keep an artefact from outweighing other trials, and I keeps W finite where S
@@ -29,7 +34,11 @@ def whitening(data: NDArray[np.float32], trials: NDArray[np.intp]) -> NDArray[np
     total = np.zeros((channels, channels))
     for found in work.spread(scatter, blocks(len(trials), channels * samples)):
         total += found
-    with work.one_blas_thread():
-        variances, axes = np.linalg.eigh(total * channels / (np.trace(total) or 1))
-        gains = ((1 - SHRINKAGE) * variances + SHRINKAGE) ** -0.5
-        return ((axes * gains) @ axes.T).astype(np.float32)
+    scaled = total * channels / (np.trace(total) or 1)
+    return (1 - SHRINKAGE) * scaled + SHRINKAGE * np.eye(channels)
+
+
+@work.one_blas_thread()
+def inverse_root(matrix: NDArray[np.float64]) -> NDArray[np.float32]:
+    variances, axes = np.linalg.eigh(matrix)
+    return ((axes * variances**-0.5) @ axes.T).astype(np.float32)

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.features.blocks import blocks
-from eegclass.features.clipping import clip_limits
+from eegclass.features.clipping import clip, clip_limits
 from eegclass.features.decorrelation import whitening
-from eegclass.features.spectrum import Spectrum
-from eegclass.features.waveform import Waveform
 from eegclass.settings import Extraction
+from eegclass.settings.catalogue import BOTH, FEATURE_KINDS, load
 from eegclass.trials import Trials
 
 
@@ -21,6 +20,10 @@ class Kind(Protocol):
     """A kind of feature: a frozen dataclass of plain numbers, which measures each channel."""
 
     unit: ClassVar[str]
+    axis: ClassVar[str]  # what its edges lie along
+
+    @property
+    def rate(self) -> float: ...
 
     @property
     def edges(self) -> tuple[float, ...]: ...
@@ -32,11 +35,11 @@ class Kind(Protocol):
 
     def measure(self, data: NDArray[np.float32]) -> NDArray[np.float32]: ...
 
+    def method(self, extraction: Extraction) -> str:
+        """Its sentence in the methods."""
 
-KINDS: dict[str, type[Kind]] = {
-    "waveform": Waveform,
-    "spectrum": Spectrum,
-}
+
+KINDS: dict[str, type[Kind]] = {name: load(code) for name, code in FEATURE_KINDS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,26 +50,18 @@ class Recipe:
     whitening: NDArray[np.float32] | None = None  # (channels, channels)
     limits: NDArray[np.float32] | None = None  # (2, channels, features): lower and upper
 
-    @property
-    def time_edges(self) -> tuple[float, ...]:
-        return self.kinds["waveform"].edges
-
-    @property
-    def band_edges(self) -> tuple[float, ...]:
-        return self.kinds["spectrum"].edges
-
     def columns(self, kind: str) -> slice:
         """Where a kind lies along the last axis of the values. "both" is all of it."""
-        if kind == "both":
+        if kind == BOTH:
             return slice(None)
         sizes = [len(each.edges) - 1 for each in self.kinds.values()]
         place = list(self.kinds).index(kind)
         return slice(sum(sizes[:place]), sum(sizes[: place + 1]))
 
-    def names(self, kind: str = "both") -> tuple[str, ...]:
+    def names(self, kind: str = BOTH) -> tuple[str, ...]:
         return tuple(n for each in self.kinds.values() for n in each.names())[self.columns(kind)]
 
-    def units(self, kind: str = "both") -> tuple[str, ...]:
+    def units(self, kind: str = BOTH) -> tuple[str, ...]:
         units = tuple(each.unit for each in self.kinds.values() for _ in each.edges[1:])
         return units[self.columns(kind)]
 
@@ -89,12 +84,7 @@ class Recipe:
         parts = blocks(trials, channels * samples)
         for done, _ in enumerate(work.spread(measure, parts), 1):
             work.progress("Extracting features", done / len(parts))
-        return self._clip(values)
-
-    def _clip(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
-        if self.limits is not None:
-            np.clip(values, self.limits[0, :, None], self.limits[1, :, None], out=values)
-        return values
+        return values if self.limits is None else clip(values, self.limits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,5 +112,6 @@ def extract(
     )
     values = recipe.apply(trials.data)
     if extraction.clip:
-        recipe = replace(recipe, limits=clip_limits(values, fitted))
-    return Features(recipe._clip(values), recipe)
+        limits = clip_limits(values, fitted)
+        return Features(clip(values, limits), replace(recipe, limits=limits))
+    return Features(values, recipe)

@@ -20,6 +20,7 @@ from eegclass.errors import InputError
 from eegclass.features.blocks import blocks
 from eegclass.settings import Extraction
 from eegclass.trials import Trials
+from eegclass.words import counted
 
 EDGES = (1, 2, 4, 6, 8, 10, 12, 14, 17, 20, 24, 28, 33, 40)
 GROWTH = 1.2  # of the edges above those
@@ -34,6 +35,7 @@ class Spectrum:
     segment: int  # samples
     edges: tuple[float, ...]  # Hz; a band holds its lower edge, and the last its upper edge too
     unit: ClassVar[str] = "log₁₀ µV²/Hz"
+    axis: ClassVar[str] = "Frequency (Hz)"
 
     @classmethod
     def plan(cls, trials: Trials, extraction: Extraction) -> Self:
@@ -75,6 +77,19 @@ class Spectrum:
         power = self._welch.power(data)
         sums = np.add.reduceat(power, bins[:-1] - bins[0], axis=-1)
         return np.log10(np.maximum(sums / np.diff(bins).astype(np.float32), LEAST_POWER))
+
+    def method(self, extraction: Extraction) -> str:
+        edges = self.edges
+        bands = counted(len(edges) - 1, "frequency bin" if extraction.every_bin else "band")
+        how = (
+            "the Hann-windowed periodogram of the whole trial"
+            if extraction.every_bin
+            else "Hann-windowed segments of up to 1 s that overlapped by half (Welch, 1967)"
+        )
+        return (
+            f"Spectral features were the log power in {bands} from {edges[0]:.3g} to "
+            f"{edges[-1]:.3g} Hz, from {how}."
+        )
 
     @cached_property
     def _bins(self) -> NDArray[np.intp]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from eegclass.settings import Extraction
 from eegclass.trials import Trials
+from eegclass.words import counted
 
 MOST_BINS = 32
 
@@ -19,6 +20,7 @@ class Waveform:
     rate: float
     edges: tuple[float, ...]  # seconds after the onset; each lies on a sample
     unit: ClassVar[str] = "µV"
+    axis: ClassVar[str] = "Time (s)"
 
     @classmethod
     def plan(cls, trials: Trials, extraction: Extraction) -> Self:
@@ -35,6 +37,10 @@ class Waveform:
     def measure(self, data: NDArray[np.float32]) -> NDArray[np.float32]:
         """(channels, trials, samples) → (channels, trials, bins)."""
         return data @ self._averages
+
+    def method(self, extraction: Extraction) -> str:
+        bins = counted(len(self.edges) - 1, "equal time bin")
+        return f"Waveform features were the mean amplitudes in {bins}."
 
     @cached_property
     def _averages(self) -> NDArray[np.float32]:

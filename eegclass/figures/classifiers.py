@@ -8,7 +8,7 @@ from eegclass.analysis.classifiers import BASELINE, Lineup
 from eegclass.figures.colours import series_colour
 from eegclass.figures.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.figures.roc import Shown, roc_plot, title_of
-from eegclass.models.estimators import CLASSIFIERS, title_of_classifier
+from eegclass.settings.catalogue import CLASSIFIERS, title_of_classifier
 
 
 def classifier_colour(name: str) -> str:

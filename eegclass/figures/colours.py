@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eegclass.analysis import ALL, DECORRELATED
+from eegclass.words import with_minus
 
 PAPER = {"ink": "#1c2430", "muted": "#667085", "faint": "#aeb6c2", "paper": "#ffffff"}
 
@@ -70,7 +71,7 @@ class Scale:
     @property
     def ticks(self) -> tuple[tuple[float, str], ...]:
         values = self.low, (self.low + self.high) / 2, self.high
-        return tuple((value, f"{value:.3g}".replace("-", "−")) for value in values)
+        return tuple((value, with_minus(f"{value:.3g}")) for value in values)
 
     def rgba(self, values: ArrayLike) -> NDArray[np.uint8]:
         """(...) → (..., 4). NaN is transparent."""

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eegclass.figures.colours import Scale
+from eegclass.words import with_minus
 
 # Lengths of ink and gap, in line widths.
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5), (8, 2))
@@ -132,7 +133,7 @@ class Axis:
         least = (high - low) / min(room, 7)
         step = min(s for s in 10 ** np.floor(np.log10(least)) * np.r_[1, 2, 5, 10] if s >= least)
         values = np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0
-        return tuple((value, f"{value:g}".replace("-", "−")) for value in values.tolist())
+        return tuple((value, with_minus(f"{value:g}")) for value in values.tolist())
 
 
 @dataclass(frozen=True, eq=False)

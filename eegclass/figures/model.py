@@ -11,6 +11,7 @@ from eegclass.figures.colours import DIVERGING, Scale, row_colour
 from eegclass.figures.marks import Axis, Boxes, Figure, Line, Mark, Plot, Points
 from eegclass.figures.relevance import by_kind, channel_map, feature_axis
 from eegclass.figures.scalp import scalp_figure
+from eegclass.words import with_minus
 
 MOST_TERMS = 8
 READING = "Weights also cancel noise. Patterns show where the signal is."
@@ -97,7 +98,7 @@ def trace_figure(model: Model, trial: int, target: int = -1) -> Figure:
     top = np.argsort(-abs(trace.terms))[:MOST_TERMS]
     names = [
         "average trial",
-        *(f"{terms[i][0]}, {terms[i][1]}: {trace.values[i]:.3g}" for i in top),
+        *(f"{terms[i][0]}, " + with_minus(f"{terms[i][1]}: {trace.values[i]:.3g}") for i in top),
     ]
     steps = [trace.start, *trace.terms[top]]
     if others := len(terms) - len(top):
@@ -110,7 +111,7 @@ def trace_figure(model: Model, trial: int, target: int = -1) -> Figure:
         Boxes(sums[:-1], sums[1:], at - 0.35, at + 0.35, _by_sign(np.array(steps))),
         Boxes(0, trace.logit, len(steps) - 0.35, len(steps) + 0.35, "ink"),
     ]
-    y = Axis.named("", [text.replace("-", "−") for text in [*names, "sum"]], downwards=True)
+    y = Axis.named("", [*names, "sum"], downwards=True)
     title = f"Trial {trial + 1} ({trials.classes[trials.label[trial]]})"
     adding = Plot(marks, Axis.around("logit", sums), y, title)
     caption = "Each bar is weight × (value − mean)."
@@ -127,5 +128,5 @@ def _squashing(logit: float, name: str) -> Plot:
         Line((logit, logit, -reach), (0, p, p), "muted", dash=1),
         Points([logit], [p], _by_sign(np.array([logit])), size=9),
     ]
-    title = f"logit {logit:.2f} gives p = {p:.2f}".replace("-", "−")
+    title = with_minus(f"logit {logit:.2f} gives p = {p:.2f}")
     return Plot(marks, Axis("logit", (-reach, reach)), Axis(f"p({name})", (0, 1.02)), title)

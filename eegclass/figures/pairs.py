@@ -5,10 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from eegclass.analysis.pairs import Pair, compare_pairs, p_text
+from eegclass.analysis.pairs import Pair, compare_pairs
 from eegclass.figures.colours import Scale, dashes, ink_on
 from eegclass.figures.marks import Axis, Boxes, Figure, Line, Mark, Plot, Points, Texts
 from eegclass.figures.roc import Shown
+from eegclass.words import p_text, with_minus
 
 AUC_LIMITS = -0.03, 1.03
 MOST_WITH_P = 6  # results in a matrix whose cells have room for a p-value
@@ -73,5 +74,5 @@ def _frame(x: float, y: float) -> Line:
 
 
 def _cell(pair: Pair, with_p: bool) -> str:
-    text = f"{round(-pair.difference, 2) + 0:+.2f}".replace("-", "−")
+    text = with_minus(f"{round(-pair.difference, 2) + 0:+.2f}")
     return f"{text}\n{p_text(pair.p_holm)}" if with_p and pair.p_holm is not None else text

@@ -10,22 +10,23 @@ from eegclass.analysis.relevance import Relevance
 from eegclass.features import Recipe
 from eegclass.figures.colours import SEQUENTIAL, Scale
 from eegclass.figures.marks import Axis, Figure, Image, Plot
+from eegclass.settings.catalogue import BOTH
 
 
 def by_kind(values: NDArray, recipe: Recipe, features: str) -> dict[str, NDArray]:
     """(…, features) → the part of each kind."""
-    if features != "both":
+    if features != BOTH:
         return {features: values}
     return {kind: values[..., recipe.columns(kind)] for kind in recipe.kinds}
 
 
 def feature_axis(recipe: Recipe, kind: str) -> Axis:
     """Time runs evenly. Bands are all drawn equally wide, and their edges are named."""
-    edges = recipe.kinds[kind].edges
+    edges, label = recipe.kinds[kind].edges, recipe.kinds[kind].axis
     if kind == "waveform":
-        return Axis("Time (s)", (edges[0], edges[-1]))
+        return Axis(label, (edges[0], edges[-1]))
     ticks = [(place - 0.5, f"{edge:.3g}") for place, edge in enumerate(edges)]
-    return Axis("Frequency (Hz)", (-0.5, len(edges) - 1.5), tuple(ticks))
+    return Axis(label, (-0.5, len(edges) - 1.5), tuple(ticks))
 
 
 def channel_map(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eegclass.analysis import Comparison, Design, Result
-from eegclass.errors import InputError, listed
+from eegclass.errors import one_of
 from eegclass.figures.colours import dashes, row_colour
 from eegclass.figures.marks import Axis, Band, Figure, Line, Mark, Plot, Texts
 from eegclass.scoring import fold_curves, staircase
@@ -53,8 +53,7 @@ def title_of(design: Design, features: str) -> str:
 
 
 def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = "average") -> Plot:
-    if mode not in MODES:
-        raise InputError(f'There is no mode "{mode}". The modes are {listed(MODES)}.')
+    mode = one_of(MODES, mode, "mode")
     everything = [*behind, *(item.result for item in shown)]
     x, y = _axes(everything, mode)
     corner = x.limits[1] / 1.01, y.limits[1] / 1.01

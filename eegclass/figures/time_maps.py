@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.analysis.pairs import p_text
 from eegclass.analysis.time_maps import AucMap
-from eegclass.errors import counted
 from eegclass.figures.colours import PAPER, Scale, row_colour
 from eegclass.figures.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points
 from eegclass.figures.relevance import channel_map
 from eegclass.inference import LEVEL
+from eegclass.words import counted, p_text
 
 
 def map_figure(found: AucMap, selected: tuple[int, int] | None = None) -> Figure:

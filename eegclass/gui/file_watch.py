@@ -6,9 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from eegclass.analysis.pipeline import stamps
 from eegclass.errors import InputError
-from eegclass.files import checksum
+from eegclass.files import checksum, stamps
 from eegclass.gui.jobs import Lane
 from eegclass.gui.session import Session
 from eegclass.project.workspace import Entry

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from eegclass.errors import InputError
-from eegclass.work import Cancelled, watched_by
+from eegclass.work import Cancelled, Watcher, watched_by
 
 OVERLAP = 2  # a job may start while the one it replaces winds down, but threads never pile up
 
@@ -37,7 +37,7 @@ class Lane(Enum):
 
 
 @dataclass(eq=False)
-class Job:
+class Job(Watcher):
     """Runs a generator on a thread. Its items and its failure arrive on the window's thread."""
 
     runner: "Jobs"

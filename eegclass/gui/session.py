@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from eegclass.analysis import DECORRELATED, Cache, Comparison, Pipeline, Result, Row
 from eegclass.analysis.full import full_comparison
 from eegclass.analysis.rows import regions
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.gui.document import Document
 from eegclass.gui.jobs import Lane
 from eegclass.project.pins import pin_of, result_of
@@ -18,6 +18,7 @@ from eegclass.project.visiting import Visit, pipeline_for, visit
 from eegclass.project.workspace import Pin
 from eegclass.questions.answer import Focus
 from eegclass.settings import Request
+from eegclass.words import counted
 
 CACHE_BUDGET = min(2 << 30, psutil.virtual_memory().total // 4)
 
@@ -103,7 +104,7 @@ class Session(QObject):
         what = "marking a channel" if kind == "channels" else "marking a trial"
         self.document.edit(what, self.document.workspace.with_mark_toggled(file, kind, value))
         name = value if kind == "channels" else f"the trial at {value:.2f} s"
-        bad = value in getattr(Request(marks=self.document.workspace.marks).marks_of(file), kind)
+        bad = value in getattr(self.document.workspace.marks_of(file), kind)
         self.said.emit(f"Marked {name} as bad. Ctrl+Z undoes that." if bad else f"Restored {name}.")
 
     def follow(self) -> None:

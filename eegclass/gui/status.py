@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QStatusBar
 
-from eegclass.errors import counted
 from eegclass.gui.jobs import Jobs, Lane
 from eegclass.gui.widgets import button, dialog, down, in_window_words, label, tip
+from eegclass.words import counted
 
 
 class NotesLink(QPushButton):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QStackedWidget
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.files import absolute, demo_folder
 from eegclass.gui import preferences
 from eegclass.gui.document import Document, drafts_folder, newer_draft
@@ -19,6 +19,7 @@ from eegclass.gui.status import Status
 from eegclass.gui.welcome import Welcome
 from eegclass.gui.widgets import message_box
 from eegclass.project.storage import SUFFIX
+from eegclass.words import listed
 
 if TYPE_CHECKING:
     from eegclass.gui.workbench import Workbench

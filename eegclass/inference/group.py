@@ -10,6 +10,7 @@ from eegclass import work
 from eegclass.inference.estimates import LEVEL
 from eegclass.inference.permutations import Tally
 from eegclass.scoring.roc import Floats
+from eegclass.work import slices
 
 FLIPS = 9999
 STEP = 500  # flips at a time
@@ -40,9 +41,8 @@ def sign_flips(effects: Floats, seed: int, *, two_sided: bool = False) -> Tally:
     sided = np.abs if two_sided else np.positive
     # The tally starts its maxima at 0, which errs on the safe side: it raises only p ≥ 0.5.
     tally = Tally(sided(known.sum(1)), len(signs))
-    for start in range(0, len(signs), STEP):
+    for part in slices(len(signs), STEP):
         work.checkpoint()
-        part = slice(start, start + STEP)
         tally.add(np.arange(len(known)), part, sided(known @ signs[part].T))
     return tally
 

@@ -7,6 +7,7 @@ import numpy as np
 from eegclass.models import fit_logistic
 from eegclass.scoring import Folds, fold_auc
 from eegclass.scoring.roc import Flags, Floats
+from eegclass.work import slices
 
 MOST_MARGINS = 1 << 22  # in one call of the solver
 TIE_BREAK = 1e-7
@@ -23,9 +24,7 @@ def merit(inputs: Floats, targets: Flags, inner: Sequence[Folds], penalty: float
     if not len(train):
         return merits
     edges = np.cumsum([0, *map(len, inner)])
-    step = max(1, MOST_MARGINS // (train.size * len(targets)))
-    for start in range(0, len(inputs), step):
-        part = slice(start, start + step)
+    for part in slices(len(inputs), MOST_MARGINS / (train.size * len(targets))):
         margins = fit_logistic(inputs[part], targets, train, penalty).margins
         for outer, folds in enumerate(inner):
             if len(folds):

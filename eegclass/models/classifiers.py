@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.errors import InputError
-from eegclass.models.derived import DERIVATIONS, Derived, principal_components, standardised
+from eegclass.models.derived import Derived, derive, principal_components, standardised
 from eegclass.models.estimators import Problem, check_classifier, log_odds, make_estimator
 from eegclass.models.logistic import fit_logistic
 from eegclass.scoring import Folds, inner_folds
 from eegclass.settings import Settings
+from eegclass.settings.catalogue import DERIVATIONS
 
 TUNING = np.array([1, 10, 0.1, 100, 0.01, 1000])  # times the penalty; a tie goes to the earlier
 
@@ -78,7 +79,7 @@ def penalty_for(inputs: NDArray, settings: Settings) -> float:
     trials, features = inputs.shape[-2:]
     if settings.derive != "none" and not DERIVATIONS[settings.derive].rotation:
         features = min(features, settings.components)
-    return min(trials, features) if settings.C is None else 1 / settings.C
+    return settings.penalty or min(trials, features)
 
 
 def tuned_penalties(inputs: NDArray, targets: NDArray, folds: Folds, settings: Settings) -> NDArray:
@@ -126,7 +127,7 @@ def _fit(
             if derivation and (derivation.supervised or not number):
                 work.checkpoint()
                 start = perf_counter()
-                derived = derivation.fit(X, labels, train, settings.components, settings.seed)
+                derived = derive(X, labels, train, settings)
                 tally.training += perf_counter() - start
             tally.add((model, number), fold, derived.values, labels)
     return tally.fit()

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.models.logistic import fit_logistic
 from eegclass.scoring import auc, contiguous_folds
+from eegclass.words import counted
 
 
 @dataclass(frozen=True)

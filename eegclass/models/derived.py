@@ -1,12 +1,15 @@
 """Features derived from others. They are fitted to a fold's training trials alone."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.models.relevance import correlation, information
+from eegclass.settings import Settings
+from eegclass.settings.catalogue import DERIVATIONS, load
 
 Mask = NDArray[np.bool_]
 
@@ -14,13 +17,6 @@ Mask = NDArray[np.bool_]
 class Derived(NamedTuple):
     values: NDArray  # (trials, count)
     axes: NDArray | None  # (features, count), where values = standardised features @ axes
-
-
-class Derivation(NamedTuple):
-    # Standardised (trials, features), labels, training mask, count, seed.
-    fit: Callable[[NDArray, Mask, Mask, int, int], Derived]
-    supervised: bool = False
-    rotation: bool = False  # it keeps the features' scale, and so their default penalty
 
 
 def scaling(inputs: NDArray, train: Mask) -> tuple[NDArray, NDArray]:
@@ -47,7 +43,11 @@ def principal_components(X: NDArray, train: Mask, count: int) -> Derived:
     return Derived(X @ axes, axes)
 
 
-def _distances(X: NDArray, labels: Mask, train: Mask, count: int, seed: int) -> Derived:
+def components(X: NDArray, labels: Mask, train: Mask, count: int, seed: int) -> Derived:
+    return principal_components(X, train, count)
+
+
+def distances(X: NDArray, labels: Mask, train: Mask, count: int, seed: int) -> Derived:
     from sklearn.cluster import KMeans
 
     count = min(count, len({trial.tobytes() for trial in X[train]}))
@@ -55,17 +55,22 @@ def _distances(X: NDArray, labels: Mask, train: Mask, count: int, seed: int) -> 
     return Derived(standardised(centres.transform(X), train), None)
 
 
-def _best_by(score: Callable[[NDArray, Mask], NDArray]) -> Derivation:
-    def fit(X: NDArray, labels: Mask, train: Mask, count: int, seed: int) -> Derived:
-        best = np.sort(np.argsort(abs(score(X[train], labels[train])), kind="stable")[-count:])
-        return Derived(X[:, best], np.arange(X.shape[1])[:, None] == best)
+def _best_by(
+    score: Callable[[NDArray, Mask], NDArray],
+    X: NDArray,
+    labels: Mask,
+    train: Mask,
+    count: int,
+    seed: int,
+) -> Derived:
+    best = np.sort(np.argsort(abs(score(X[train], labels[train])), kind="stable")[-count:])
+    return Derived(X[:, best], np.arange(X.shape[1])[:, None] == best)
 
-    return Derivation(fit, supervised=True)
+
+by_correlation, by_information = partial(_best_by, correlation), partial(_best_by, information)
 
 
-DERIVATIONS = {
-    "pca": Derivation(lambda X, _, train, n, __: principal_components(X, train, n), rotation=True),
-    "kmeans": Derivation(_distances),
-    "correlation": _best_by(correlation),
-    "information": _best_by(information),
-}
+def derive(X: NDArray, labels: Mask, train: Mask, settings: Settings) -> Derived:
+    """From standardised (trials, features), as the settings ask."""
+    fit = load(DERIVATIONS[settings.derive].code)
+    return fit(X, labels, train, settings.components, settings.seed)

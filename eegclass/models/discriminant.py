@@ -5,6 +5,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eegclass.models.estimators import Problem
+
 
 class ShrinkageLDA:
     """scikit-learn's LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto"), for two classes.
@@ -31,6 +33,10 @@ class ShrinkageLDA:
 
     def decision_function(self, X: NDArray) -> NDArray:
         return X @ self.weights + self.intercept
+
+
+def shrinkage_lda(problem: Problem) -> ShrinkageLDA:
+    return ShrinkageLDA()
 
 
 def _ledoit_wolf(centred: NDArray) -> float:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.errors import InputError
-from eegclass.models.derived import DERIVATIONS, scaling, standardised
+from eegclass.models.derived import derive, scaling, standardised
 from eegclass.models.estimators import Problem, make_estimator
 from eegclass.models.logistic import fit_logistic
 from eegclass.settings import Settings
@@ -43,9 +43,7 @@ def fit_equation(
 def _through_derived(
     inputs: NDArray, labels: NDArray, train: NDArray, settings: Settings, penalty: float
 ) -> tuple[NDArray, float]:
-    values, axes = DERIVATIONS[settings.derive].fit(
-        standardised(inputs, train), labels, train, settings.components, settings.seed
-    )
+    values, axes = derive(standardised(inputs, train), labels, train, settings)
     if axes is None:
         raise InputError(
             f'With the derived features "{settings.derive}" a model is no weighted sum of the '

@@ -1,15 +1,14 @@
-"""The table of classifiers, and what any scikit-learn estimator must give: log-odds."""
+"""Estimators by name or as the user gives them, and what each must give: log-odds."""
 
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.errors import InputError, listed
-from eegclass.models.discriminant import ShrinkageLDA
-from eegclass.settings.modelling import OWN
+from eegclass.errors import InputError
+from eegclass.settings.catalogue import CLASSIFIERS, OWN, load
+from eegclass.words import listed
 
 SMOOTHING = 1e-3  # keeps the log-odds of a unanimous vote finite
 
@@ -19,38 +18,6 @@ class Problem(NamedTuple):
 
     trials: int  # that train it
     C: float
-
-
-class Classifier(NamedTuple):
-    title: str
-    make: Callable[[Problem], Any]
-
-
-def _sklearn(path: str, **parameters: Any) -> Any:
-    module, _, name = path.partition(".")
-    return getattr(import_module(f"sklearn.{module}"), name)(**parameters)
-
-
-# fmt: off
-CLASSIFIERS = {
-    "logistic": Classifier("Logistic regression", lambda p: _sklearn(  # for derived features only
-        "linear_model.LogisticRegression", C=p.C, solver="newton-cholesky", tol=1e-6)),
-    "svm": Classifier("Linear SVM", lambda p: _sklearn("svm.LinearSVC", C=p.C, dual=False)),
-    "svm-rbf": Classifier("RBF SVM", lambda p: _sklearn("svm.SVC")),
-    "lda": Classifier("Shrinkage LDA", lambda p: ShrinkageLDA()),
-    "naive-bayes": Classifier("Naive Bayes", lambda p: _sklearn("naive_bayes.GaussianNB")),
-    "knn": Classifier("Nearest neighbours", lambda p: _sklearn(
-        "neighbors.KNeighborsClassifier", n_neighbors=round(p.trials**0.5), algorithm="brute")),
-    "tree": Classifier("Decision tree", lambda p: _sklearn(
-        "tree.DecisionTreeClassifier", min_samples_leaf=min(5, max(1, p.trials // 8)))),
-    "forest": Classifier("Random forest", lambda p: _sklearn("ensemble.RandomForestClassifier")),
-}
-# fmt: on
-
-
-def title_of_classifier(classifier: str) -> str:
-    known = CLASSIFIERS.get(classifier)
-    return known.title if known else classifier.removeprefix(OWN)
 
 
 def name_classifiers(given: Any) -> tuple[tuple[str, ...], dict[str, object]]:
@@ -86,9 +53,11 @@ def check_classifier(classifier: object) -> None:
 def make_estimator(classifier: object, problem: Problem, seed: int) -> Any:
     """A fresh estimator. Whatever is random in it, and has no seed of its own, gets this one."""
     if isinstance(classifier, str):
-        estimator = CLASSIFIERS[classifier].make(problem)
+        estimator = load(CLASSIFIERS[classifier].code)(problem)
     else:
-        estimator = import_module("sklearn.base").clone(classifier, safe=False)
+        from sklearn.base import clone
+
+        estimator = clone(classifier, safe=False)
     for name, value in getattr(estimator, "get_params", dict)().items():
         if name.endswith("random_state") and value is None:
             estimator.set_params(**{name: seed})

@@ -5,11 +5,12 @@ from typing import Any
 
 from eegclass.analysis import Cache, Pipeline, Result, Row
 from eegclass.analysis.time_maps import MAPS, pinned_cell
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.figures.colours import row_colour, series_colour
 from eegclass.figures.roc import Shown
 from eegclass.project.workspace import Pin
 from eegclass.settings import Request, Settings
+from eegclass.words import counted, listed
 
 _OF_THE_TABLE = "features", "classifier", "combine", "permutations"
 

@@ -1,14 +1,14 @@
 """Project files: JSON with a format version, and paths relative to the file."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from eegclass.errors import InputError
-from eegclass.files import absolute, relative, write_files
+from eegclass.files import absolute, moved_with, reading, write_files
 from eegclass.project.workspace import Workspace
 from eegclass.settings.model import File, Frozen, Names
 
@@ -39,25 +39,21 @@ def save_project(project: Project, path: Path) -> None:
 
 
 def load_project(path: Path) -> Project:
+    with reading(path):
+        content = path.read_bytes()
     try:
-        values = json.loads(path.read_bytes())
+        values = json.loads(content)
         if not isinstance(values, dict) or not isinstance(values.get("format"), int):
             raise InputError("It has no format version.")
         if values["format"] > FORMAT:
             raise InputError("It comes from a later eegclass. Update eegclass to open it.")
         return Project.checked(values, absolute(path).parent)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
         raise InputError(f"Cannot open {path.name} as a project. {error}") from None
 
 
 def relocated(project: Project, old: Path, new: Path) -> Project:
     """The project with a recording found again, and the missing files that moved with it."""
-
-    def candidates(path: Path) -> Iterator[Path]:
-        yield absolute(new.parent / relative(path, old.parent))
-        yield new.parent / path.name
 
     taken = {entry.path for entry in project.workspace.recordings}
     if new in taken and new != old:
@@ -67,7 +63,9 @@ def relocated(project: Project, old: Path, new: Path) -> Project:
     def move(path: Path) -> Path:
         if path not in moves and not path.exists():
             free = (
-                c for c in candidates(path) if c.exists() and c not in {*taken, *moves.values()}
+                c
+                for c in moved_with(path, old, new)
+                if c.exists() and c not in {*taken, *moves.values()}
             )
             moves[path] = next(free, path)
         return moves.get(path, path)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from eegclass.analysis import Cache, Pipeline
 from eegclass.analysis.rows import combination
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings import Recording
 from eegclass.settings import Request
 from eegclass.trials import class_choices, parse_class, suggest_classes
+from eegclass.words import listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from eegclass.errors import InputError, listed
 from eegclass.settings import Marks, Reading, Request, Settings
 from eegclass.settings.model import File, Frozen, Names
 from eegclass.settings.study import StudyChoices
+from eegclass.words import listed
 
 # These describe one file. Were they shared, a table's unit would rescale the next recording.
 PER_RECORDING = "rate", "unit", "events"
@@ -68,13 +68,7 @@ class Workspace(Frozen):
 
     def request(self) -> Request:
         pool = sorted(self.pool, key=lambda entry: entry.held_out)
-        if len({(e.reading.rate, e.reading.unit, len(e.reading.events)) for e in pool}) > 1:
-            raise InputError(
-                f"{listed(e.path.name for e in pool)} differ in the sampling rate, unit or events "
-                "file that you gave. Set them alike, or untick some."
-            )
-        reading = pool[0].reading if pool else Reading()
-        events = [file for entry in pool for file in entry.reading.events]
+        reading = Reading.pooled([e.reading for e in pool], listed(e.path.name for e in pool))
         paths = [entry.path for entry in pool]
         training = [entry.path for entry in pool if not entry.held_out] or paths
         return Request(
@@ -82,7 +76,7 @@ class Workspace(Frozen):
             test_files=tuple(paths[len(training) :]),
             classes=self.classes,
             marks=tuple(marks for marks in self.marks if marks.file in paths),
-            settings=self.settings.but(rate=reading.rate, unit=reading.unit, events=events),
+            settings=self.settings.but(**reading),
         )
 
     def with_settings(self, **changes: Any) -> Self:
@@ -137,9 +131,12 @@ class Workspace(Frozen):
         marks = [marks for marks in self.marks if marks.file not in paths] + list(request.marks)
         return workspace.but(classes=request.classes, settings=shared, marks=marks)
 
+    def marks_of(self, file: Path) -> Marks:
+        return Marks.of(file, self.marks)
+
     def with_mark_toggled(self, file: Path, kind: str, value: str | float) -> Self:
         """`kind` is "channels" or "trials"."""
-        marks = Request(marks=self.marks).marks_of(file)
+        marks = self.marks_of(file)
         marks = marks.but(**{kind: sorted(set(getattr(marks, kind)) ^ {value})})
         others = [other for other in self.marks if other.file != file]
         return self.but(marks=[*others, marks] if marks.channels or marks.trials else others)

@@ -3,14 +3,13 @@
 A new question is one function and one line here. Its module loads when it is first asked.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from eegclass.errors import InputError, listed
-from eegclass.settings.model import hyphenated
+from eegclass import work
+from eegclass.errors import one_of
+from eegclass.settings.catalogue import load
 
 if TYPE_CHECKING:
     from eegclass.questions.answer import Answer, Focus
@@ -26,10 +25,10 @@ class Question:
 
     def answer(self, focus: "Focus") -> "Iterator[Answer]":
         """Ever fuller answers. The last is complete."""
-        return getattr(import_module(f"{__name__}.{self.topic}"), self.function)(focus)
+        return load(f"questions.{self.topic}:{self.function}")(focus)
 
     def last_answer(self, focus: "Focus") -> "Answer":
-        return deque(self.answer(focus), 1).pop()
+        return work.last(self.answer(focus))
 
 
 QUESTIONS = {
@@ -156,8 +155,4 @@ QUESTIONS = {
 
 
 def question(name: str) -> Question:
-    try:
-        return QUESTIONS[hyphenated(name)]
-    except KeyError:
-        known = listed(QUESTIONS, len(QUESTIONS))
-        raise InputError(f'There is no question "{name}". The questions are {known}.') from None
+    return QUESTIONS[one_of(QUESTIONS, name, "question")]

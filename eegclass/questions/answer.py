@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from eegclass.analysis import Comparison, Pipeline, Result, Row
 from eegclass.analysis.rows import combination
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError, one_of
 from eegclass.export.table import Table
 from eegclass.figures.marks import Figure
 from eegclass.settings import Request
-from eegclass.settings.modelling import FEATURES
+from eegclass.settings.catalogue import FEATURES
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class Focus:
     ) -> "Focus":
         """From names as typed. Without rows, it takes the leading ones. Trials count from 1."""
         trials = table.design.trials
-        features = _one_of(FEATURES, features or table.main_features, "features")
-        classifier = _one_of(table.classifiers, classifier or table.classifiers[0], "classifier")
+        features = one_of(FEATURES, features or table.main_features, "kind of feature")
+        classifier = one_of(table.classifiers, classifier or table.classifiers[0], "classifier")
         if not 1 <= trial <= len(trials):
             raise InputError(f"There is no trial {trial}. They run from 1 to {len(trials)}.")
         if table.classifiers != (classifier,):
@@ -46,7 +46,7 @@ class Focus:
         known = {row.name: row for row in table.rows}
         names = rows or table.leading(features)
         chosen = tuple(known.get(name) or combination(name, trials.channels) for name in names)
-        index = trials.classes.index(_one_of(trials.classes, target or trials.classes[-1], "class"))
+        index = trials.classes.index(one_of(trials.classes, target or trials.classes[-1], "class"))
         return cls(
             table, pipeline, features, chosen, index if len(trials.classes) > 2 else -1, trial - 1
         )
@@ -63,12 +63,6 @@ class Focus:
     def result(self, row: Row) -> Result:
         known = self.table.column(self.features).get(row.name)
         return known or self.pipeline.score([row], self.features, self.classifier)[0]
-
-
-def _one_of(known: Sequence[str], name: str, what: str) -> str:
-    if name not in known:
-        raise InputError(f'"{name}" is no choice of {what} here. The choices are {listed(known)}.')
-    return name
 
 
 @dataclass(frozen=True, eq=False)

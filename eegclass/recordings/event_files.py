@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.recordings.channels import words_of
 from eegclass.recordings.clock import Times
 from eegclass.recordings.events import make_events
@@ -17,6 +17,7 @@ from eegclass.recordings.siblings import suffix_of
 from eegclass.recordings.source import Source
 from eegclass.recordings.table_layout import COMMENT, Layout, glance
 from eegclass.recordings.text_tables import load, numbers, seconds_per
+from eegclass.words import counted, listed
 
 Fields = dict[str, Events]
 STAGE_SECONDS = 30

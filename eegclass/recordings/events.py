@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.recording import Events
 from eegclass.recordings.source import Source
+from eegclass.words import listed
 
 _BREAK = re.compile(r"(\w+/)?((bad |edge )?boundary|new segment(/.*)?|dc correction/.*)", re.I)
 # "BAD_blink", "bad_blink", "BAD muscle" and "Bad" mark spans; "bad feedback" is an event.

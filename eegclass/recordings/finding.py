@@ -11,6 +11,7 @@ from eegclass.recordings.positions import standard_name
 from eegclass.recordings.readers import FOLDERS, READERS, by_name, main_file, recognised
 from eegclass.recordings.siblings import sibling, stem_of, suffix_of
 from eegclass.recordings.table_layout import glance
+from eegclass.words import natural
 from eegclass.work import checkpoint
 
 _SUFFIXES = {suffix for reader in READERS for suffix in reader.suffixes}
@@ -30,16 +31,10 @@ def find_recordings(paths: Iterable[Path]) -> list[Path]:
     found: list[Path] = []
     for path in map(Path, paths):
         if os.path.isdir(path) and suffix_of(path) not in FOLDERS:  # noqa: PTH112 (never raises)
-            found += sorted(_search(path), key=_natural)
+            found += sorted(_search(path), key=lambda found: list(map(natural, found.parts)))
         else:
             found.append(_main_or_same(path))
     return list(dict.fromkeys(found))
-
-
-def _natural(path: Path) -> list[list[str | int]]:
-    """run2 comes before run10."""
-    parts = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
-    return [[int(text) if i % 2 else text for i, text in enumerate(part)] for part in parts]
 
 
 def _main_or_same(path: Path) -> Path:

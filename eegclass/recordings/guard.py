@@ -1,40 +1,27 @@
 """Keeps the libraries' warnings, log lines and exceptions from reaching the user."""
 
 import logging
-import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from eegclass.errors import InputError
+from eegclass.work import Shared
 
 _LOGGERS = ("mne", "pyxdf.pyxdf", "XMLType")
-_lock = threading.Lock()
-_silence = ExitStack()
-_users = 0
 
 
+@Shared
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Warning filters and loggers are process-wide: the first user mutes, the last restores."""
-    global _users
-    with _lock:
-        if not _users:
-            _silence.enter_context(warnings.catch_warnings(action="ignore"))
-            for logger in map(logging.getLogger, _LOGGERS):
-                if logger.level:  # MNE changes it for a call, and threads restore it out of turn
-                    _silence.callback(logger.setLevel, logger.level)
-                _silence.callback(setattr, logger, "disabled", logger.disabled)
-                logger.disabled = True
-        _users += 1
-    try:
+    with warnings.catch_warnings(action="ignore"), ExitStack() as restore:
+        for logger in map(logging.getLogger, _LOGGERS):
+            if logger.level:  # MNE changes it for a call, and threads restore it out of turn
+                restore.callback(logger.setLevel, logger.level)
+            restore.callback(setattr, logger, "disabled", logger.disabled)
+            logger.disabled = True
         yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _silence.close()
 
 
 @contextmanager

@@ -1,14 +1,13 @@
 """From a path or an MNE object to a `Recording`: the steps that all formats share."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.bids import apply_sidecars, sidecar_events
 from eegclass.recordings.event_files import events_from
 from eegclass.recordings.events import all_fields, chosen, set_apart
@@ -22,6 +21,8 @@ from eegclass.recordings.recording import Channel, Events, Recording
 from eegclass.recordings.source import Source, check_size
 from eegclass.recordings.units import corrections
 from eegclass.settings import Reading
+from eegclass.settings.catalogue import load
+from eegclass.words import listed
 from eegclass.work import require_memory
 
 _DEFAULTS = Reading.model_construct()
@@ -31,8 +32,7 @@ def open_recording(path: Path, reading: Reading = _DEFAULTS) -> Recording:
     """Read the header and the events. Where the format allows, the signal stays on disk."""
     with reading_of(Path(path)), quiet():
         path = _main_of(Path(path))
-        module, _, function = reader_of(path).function.partition(".")
-        source = getattr(import_module(f"{__package__}.formats.{module}"), function)(path, reading)
+        source = load(f"recordings.formats.{reader_of(path).function}")(path, reading)
         source.parts.insert(0, path)
         apply_sidecars(path, source)
         return _finished(path, source, reading)

@@ -10,7 +10,7 @@ from eegclass.recordings.siblings import sibling, suffix_of
 
 class Reader(NamedTuple):
     name: str
-    function: str  # "module.function" in `formats`, imported when a file needs it
+    function: str  # "module:function" in `formats`, imported when a file needs it
     suffixes: tuple[str, ...]  # of the main file
     siblings: tuple[str, ...] = ()  # of the files that may lie beside it
     magic: bytes = b"(?!)"  # a pattern that only this format starts with
@@ -18,29 +18,29 @@ class Reader(NamedTuple):
 
 _CURRY = (".cdt.dpa", ".cdt.dpo", ".cdt.cef", ".cdt.ceo", ".dap", ".rs3", ".cef", ".ceo")
 READERS = (
-    Reader("EDF", "edf.read", (".edf", ".bdf", ".rec"), (), rb"0 {7}.{160}\d\d\D\d|\xffBIOSEMI"),
-    Reader("FIF", "fif.read", (".fif", ".fif.gz"), (), rb"\0\0\0d\0\0\0\x1f"),
+    Reader("EDF", "edf:read", (".edf", ".bdf", ".rec"), (), rb"0 {7}.{160}\d\d\D\d|\xffBIOSEMI"),
+    Reader("FIF", "fif:read", (".fif", ".fif.gz"), (), rb"\0\0\0d\0\0\0\x1f"),
     Reader(
         "BrainVision",
-        "brainvision.read",
+        "brainvision:read",
         (".vhdr", ".ahdr"),
         (".vmrk", ".amrk", ".eeg", ".dat", ".seg"),
     ),
-    Reader("EEGLAB", "eeglab.read", (".set",), (".fdt",)),
-    Reader("XDF", "xdf.read", (".xdf", ".xdfz", ".xdf.gz"), (), rb"XDF:"),
-    Reader("GDF", "vendors.gdf", (".gdf",), (), rb"GDF \d\.\d"),
-    Reader("Neuroscan", "neuroscan.read", (".cnt",)),
-    Reader("ANT", "vendors.ant", (".cnt",), (".evt", ".seg", ".trg"), rb"(RIFF.{4}|RF64.{8})CNT "),
-    Reader("EGI", "vendors.egi", (".mff", ".raw")),
-    Reader("Curry", "vendors.curry", (".cdt", ".dat"), _CURRY),
+    Reader("EEGLAB", "eeglab:read", (".set",), (".fdt",)),
+    Reader("XDF", "xdf:read", (".xdf", ".xdfz", ".xdf.gz"), (), rb"XDF:"),
+    Reader("GDF", "vendors:gdf", (".gdf",), (), rb"GDF \d\.\d"),
+    Reader("Neuroscan", "neuroscan:read", (".cnt",)),
+    Reader("ANT", "vendors:ant", (".cnt",), (".evt", ".seg", ".trg"), rb"(RIFF.{4}|RF64.{8})CNT "),
+    Reader("EGI", "vendors:egi", (".mff", ".raw")),
+    Reader("Curry", "vendors:curry", (".cdt", ".dat"), _CURRY),
     Reader(
-        "Nihon Kohden", "vendors.nihon", (".eeg",), (".21e", ".pnt", ".log"), rb"(EEG|QI|DAE)-\d{3}"
+        "Nihon Kohden", "vendors:nihon", (".eeg",), (".21e", ".pnt", ".log"), rb"(EEG|QI|DAE)-\d{3}"
     ),
-    Reader("BCI2000", "vendors.bci2000", (".dat",), (), rb"(BCI2000V|HeaderLen)="),
-    Reader("Persyst", "vendors.persyst", (".lay",), (".dat",)),
-    Reader("Nicolet", "vendors.nicolet", (".data",), (".head",)),
-    Reader("other", "vendors.by_suffix", (".nedf", ".nxe", ".mefd", ".ns3", ".ds", ".sqd", ".con")),
-    Reader("table", "table.read", (".csv", ".tsv", ".txt")),
+    Reader("BCI2000", "vendors:bci2000", (".dat",), (), rb"(BCI2000V|HeaderLen)="),
+    Reader("Persyst", "vendors:persyst", (".lay",), (".dat",)),
+    Reader("Nicolet", "vendors:nicolet", (".data",), (".head",)),
+    Reader("other", "vendors:by_suffix", (".nedf", ".nxe", ".mefd", ".ns3", ".ds", ".sqd", ".con")),
+    Reader("table", "table:read", (".csv", ".tsv", ".txt")),
 )
 FOLDERS = (".mff", ".mefd", ".ds")  # recordings that are folders
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Events
+from eegclass.work import slices
 
 Read = Callable[[Sequence[int], int, int], NDArray[np.floating]]
 MOST_CHANNELS = 4096
@@ -76,5 +77,4 @@ def in_memory(signal: NDArray[np.floating]) -> Read:
 
 def spans(samples: int, channels: int, values: int = 2**22) -> list[tuple[int, int]]:
     """Consecutive (start, stop) that cover a signal, each with about that many values."""
-    step = max(1, values // max(1, channels))
-    return [(start, min(start + step, samples)) for start in range(0, samples, step)]
+    return [(part.start, part.stop) for part in slices(samples, values / max(1, channels))]

@@ -6,11 +6,12 @@ from math import erfc, sqrt
 import numpy as np
 
 from eegclass import work
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.scoring.dealing import Flags, Numbers, class_counts, deal, firsts, holds_every_class
 from eegclass.scoring.folds import Folds
 from eegclass.settings.validation import Splitting
 from eegclass.trials import Trials
+from eegclass.words import counted, listed
 
 FEWEST_BLOCKS = 3
 FEWEST_TRIALS = 5

@@ -1,18 +1,21 @@
 """The settings, grouped by the step that reads them. A step is cached on its own group."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.settings.model import File, Files, Frozen, Names, option
 from eegclass.settings.modelling import Modelling
 from eegclass.settings.validation import Validation
+from eegclass.words import counted, hyphenated
 
 Group = TypeVar("Group", bound=Frozen)
 MICROVOLTS = {"V": 1e6, "mV": 1e3, "uV": 1.0, "nV": 1e-3}
 
+REFERENCE_METHODS = ("average",), ("laplacian",)
 Seconds = Annotated[float, Field(ge=-86_400, le=86_400)]
 Hertz = Annotated[float, Field(ge=0)]
 
@@ -52,6 +55,18 @@ class Reading(Frozen):
                 f"{counted(recordings, 'recording')}. Give one for each, in the same order."
             )
         return [self.but(events=file) for file in self.events]
+
+    @classmethod
+    def pooled(cls, readings: Sequence["Reading"], whose: str) -> dict[str, Any]:
+        """The settings for recordings that each have a reading: the reverse of `for_each`."""
+        if len({(each.rate, each.unit, len(each.events)) for each in readings}) > 1:
+            raise InputError(
+                f"{whose} differ in the sampling rate, unit or events file that you gave. "
+                "Set them alike, or leave some out."
+            )
+        first = readings[0] if readings else cls()
+        events = [file for each in readings for file in each.events]
+        return {"rate": first.rate, "unit": first.unit, "events": events}
 
     @field_validator("unit", mode="before")
     @classmethod
@@ -113,6 +128,14 @@ class Cleaning(Frozen):
     drop_bad_spans: bool = option(
         True, "Drop BAD spans", "Drop trials that touch a span which the file marks as BAD."
     )
+
+    @field_validator("reference")
+    @classmethod
+    def _method_as_we_spell_it(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        method = hyphenated(" ".join(names))
+        if method in ("", "none", "as-recorded"):
+            return ()
+        return (method,) if (method,) in REFERENCE_METHODS else names
 
     @model_validator(mode="after")
     def _spans_run_forwards(self) -> Self:

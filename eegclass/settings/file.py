@@ -9,11 +9,13 @@ from typing import Any
 import tomli_w
 
 from eegclass import __version__
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
+from eegclass.files import reading
 from eegclass.settings.fields import Settings
 from eegclass.settings.presets import preset as preset_values
 from eegclass.settings.recognising import Analysed, carried_over, same_file
 from eegclass.settings.request import Marks, Request
+from eegclass.words import listed
 
 FORMAT = 1
 _OF_REQUEST = "test_files", "classes", "marks"
@@ -35,8 +37,10 @@ def settings_text(request: Request, folder: Path) -> str:
 
 def read_settings(path: Path) -> tuple[dict[str, Any], list[Analysed]]:
     """The options that a file gives, with absolute paths; and the recordings it was written for."""
+    with reading(path):
+        content = path.read_bytes()
     try:
-        typed = tomllib.loads(path.read_text("utf-8-sig"))
+        typed = tomllib.loads(content.decode("utf-8-sig"))
         options = {name.lower().replace("-", "_"): value for name, value in typed.items()}
         if not options:
             raise InputError("It holds no settings. Choose another file, or leave it out.")
@@ -50,8 +54,6 @@ def read_settings(path: Path) -> tuple[dict[str, Any], list[Analysed]]:
             raise InputError("Recordings are given on the command line. Remove them here.")
         analysed = [Analysed.checked(each, path.parent) for each in seen]
         request = _request(options, path.parent)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     except (ValueError, RecursionError) as error:

@@ -72,9 +72,16 @@ def _as_sequence(value: Any) -> Any:
     return (value,) if isinstance(value, str | Path) else value
 
 
-def option(default: Any, title: str, description: str, *words: str, **limits: Any) -> Any:
+def option(
+    default: Any,
+    title: str,
+    description: str,
+    *words: str,
+    choices: tuple[str, ...] = (),
+    **limits: Any,
+) -> Any:
     """A field from which a flag and a form row derive. `words` name its values in `--help`."""
-    extra: dict[str, Any] = {"words": words}
+    extra: dict[str, Any] = {"words": words, "choices": choices}
     return Field(default, title=title, description=description, json_schema_extra=extra, **limits)
 
 
@@ -106,11 +113,6 @@ def shape_of(field: FieldInfo) -> Shape:
         if origin is tuple:
             count = None if ... in parts else len(parts)
         kind = parts[0]
-    choices = get_args(kind)
-    words = cast(dict[str, Any], field.json_schema_extra)["words"]
-    return Shape(count, str if choices else kind, choices, words)
-
-
-def hyphenated(typed: object) -> str:
-    """A name of ours as typed, such as "Motor imagery" or "naive_bayes", as we spell it."""
-    return "-".join(str(typed).lower().replace("_", " ").split())
+    extra = cast(dict[str, Any], field.json_schema_extra)
+    choices = get_args(kind) or extra["choices"]
+    return Shape(count, str if choices else kind, choices, extra["words"])

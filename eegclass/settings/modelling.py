@@ -1,39 +1,41 @@
 """Settings of the models."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
-from eegclass.errors import listed
-from eegclass.settings.model import AnyCase, Frozen, Names, OneOrMore, hyphenated, option
+from eegclass.errors import one_of
+from eegclass.settings.catalogue import BOTH, CLASSIFIERS, DERIVATIONS, FEATURES, OWN
+from eegclass.settings.model import Frozen, Names, OneOrMore, option
+from eegclass.words import listed
 
-FEATURES = ("waveform", "spectrum", "both")
-OWN = "own:"  # begins the name of an estimator that was given in Python
-
-Known = Literal["logistic", "svm", "svm-rbf", "lda", "naive-bayes", "knn", "tree", "forest"]
+DERIVED = ("none", *DERIVATIONS)
 
 
 def _classifier(typed: Any) -> str:
-    if str(typed).startswith(OWN):
-        return typed
-    name = hyphenated(typed)
-    if name not in get_args(Known):
-        raise ValueError(
-            f'There is no classifier "{typed}". The classifiers are {listed(get_args(Known))}.'
-        )
-    return name
+    return typed if str(typed).startswith(OWN) else one_of(CLASSIFIERS, typed, "classifier")
+
+
+Column = Annotated[str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))]
+Derive = Annotated[str, BeforeValidator(lambda typed: one_of(DERIVED, typed, "derived feature"))]
+Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
 
 
 class Modelling(Frozen):
     """Which models are fitted."""
 
-    features: Annotated[
-        tuple[Annotated[Literal["waveform", "spectrum", "both"], AnyCase], ...], OneOrMore
-    ] = option(FEATURES, "Features", "The columns of the table.", min_length=1)
+    features: Annotated[tuple[Column, ...], OneOrMore, Each] = option(
+        FEATURES, "Features", "The columns of the table.", choices=FEATURES, min_length=1
+    )
     classifier: Annotated[
-        tuple[Annotated[Known | str, BeforeValidator(_classifier)], ...], OneOrMore
+        tuple[Annotated[str, BeforeValidator(_classifier)], ...], OneOrMore, Each
     ] = option(
-        ("logistic",), "Classifiers", f"Any of {listed(get_args(Known))}.", "NAME", min_length=1
+        ("logistic",),
+        "Classifiers",
+        f"Any of {listed(CLASSIFIERS)}.",
+        "NAME",
+        choices=tuple(CLASSIFIERS),
+        min_length=1,
     )
     combine: Names = option(
         (), "Combinations", "More rows of combined channels: C3+C4, or motor=C3+Cz+C4.", "C3+C4"
@@ -51,17 +53,26 @@ class Modelling(Frozen):
         "Tune C",
         "Choose logistic regression's C in nested folds: 0.001 to 100 × the C above.",
     )
-    derive: Annotated[Literal["none", "pca", "kmeans", "correlation", "information"], AnyCase] = (
-        option(
-            "none",
-            "Derived features",
-            "Classify principal components, distances to k-means centres, or the best features by "
-            "correlation or mutual information. They are fitted inside the folds.",
-        )
+    derive: Derive = option(
+        "none",
+        "Derived features",
+        "Classify principal components, distances to k-means centres, or the best features by "
+        "correlation or mutual information. They are fitted inside the folds.",
+        choices=DERIVED,
     )
     components: int = option(
         10, "Components", "How many derived features to keep, if there are so many.", "N", ge=1
     )
+
+    @property
+    def main_features(self) -> str:
+        """The column shown first. It is fixed beforehand, as picking the best would flatter it."""
+        return BOTH if BOTH in self.features else self.features[0]
+
+    @property
+    def penalty(self) -> float | None:
+        """λ = 1 / C, or None for the default."""
+        return None if self.C is None else 1 / self.C
 
     def model_key(self) -> tuple[object, ...]:
         """What decides a model's scores, as against which cells the table has."""

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from eegclass.errors import InputError, listed
-from eegclass.settings.model import hyphenated
+from eegclass.errors import one_of
+from eegclass.words import hyphenated
 
 PRESETS: dict[str, dict[str, Any]] = {
     "evoked-response": {"band": (0.1, 30), "baseline": (-0.2, 0)},
@@ -15,9 +15,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def preset(name: str) -> dict[str, Any]:
-    """The values of a preset. Letter case and separators are free, and its first word will do."""
-    typed = hyphenated(name)
-    for known, values in PRESETS.items():
-        if typed in (known, known.split("-")[0]):
-            return values
-    raise InputError(f'There is no preset "{name}". The presets are {listed(PRESETS)}.')
+    """The values of a preset. The first word of its name will do."""
+    short = {known.split("-")[0]: known for known in PRESETS}
+    return PRESETS[one_of(PRESETS, short.get(hyphenated(name), name), "preset")]

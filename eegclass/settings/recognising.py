@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from eegclass.errors import InputError
-from eegclass.files import absolute, relative
+from eegclass.files import moved_with
 from eegclass.settings.model import File, Frozen
 from eegclass.settings.request import Request
 
@@ -61,11 +61,7 @@ def carried_over(
         """A file that is gone may have moved with the recordings."""
         if path in now or path.exists():
             return now.get(path, path)
-        places = (
-            absolute(new.parent / place)
-            for old, new in now.items()
-            for place in (relative(path, old.parent), path.name)
-        )
+        places = (place for old, new in now.items() for place in moved_with(path, old, new))
         fitting = (
             p for p in places if p.exists() and prints.get(path) in (None, "", fingerprint(p))
         )

@@ -1,5 +1,6 @@
 """One request says everything that decides a result."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import Field
@@ -15,6 +16,10 @@ class Marks(Frozen):
     channels: Names = ()
     trials: tuple[float, ...] = ()  # `Trials.onset` of each, in seconds
 
+    @classmethod
+    def of(cls, file: Path, among: Iterable["Marks"]) -> "Marks":
+        return next((marks for marks in among if marks.file == file), None) or cls(file=file)
+
 
 class Request(Frozen):
     files: Files = ()
@@ -24,4 +29,4 @@ class Request(Frozen):
     settings: Settings = Field(default_factory=Settings)
 
     def marks_of(self, file: Path) -> Marks:
-        return next((marks for marks in self.marks if marks.file == file), None) or Marks(file=file)
+        return Marks.of(file, self.marks)

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from eegclass.settings.model import AnyCase, Frozen, option
 
+USUAL_PERMUTATIONS = 200
+
 
 class Splitting(Frozen):
     """How trials are split into folds."""
@@ -31,8 +33,14 @@ class Validation(Splitting):
     permutations: int | None = option(
         None,
         "Permutations",
-        "Label permutations for the p-values; 0 skips them. Default: 200, for fast classifiers.",
+        "Label permutations for the p-values; 0 skips them. "
+        f"Default: {USUAL_PERMUTATIONS}, for fast classifiers.",
         "N",
         ge=0,
         le=100_000,
     )
+
+    @property
+    def shuffles(self) -> int:
+        """The number of permutations, for whatever is permuted."""
+        return USUAL_PERMUTATIONS if self.permutations is None else self.permutations

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.settings import Request
 from eegclass.trials.classes import file_names
 from eegclass.trials.signal import LARGEST
+from eegclass.words import listed
 
 BAD, FLAT, NOT_SHARED = "bad", "flat", "not in every file"
 MOST_PROBES = 32

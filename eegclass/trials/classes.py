@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.recordings.recording import Recording
+from eegclass.words import counted, listed, natural
 
 FEWEST_TRIALS = 5
 MARKER_TYPES = "stimulus", "response", "comment"  # BrainVision's, which are no tags
@@ -23,7 +24,7 @@ def class_choices(recordings: Sequence[Recording], class_from: str | None) -> di
     if by_file(class_from):
         return dict.fromkeys(file_classes(recordings), 1)
     counts = Counter(name for recording in recordings for name in recording.events.name)
-    return {name: counts[name] for name in sorted(counts, key=_natural_order)}
+    return {name: counts[name] for name in sorted(counts, key=natural)}
 
 
 def suggest_classes(choices: Mapping[str, int]) -> tuple[str, str] | None:
@@ -32,7 +33,7 @@ def suggest_classes(choices: Mapping[str, int]) -> tuple[str, str] | None:
     Conditions come often enough to classify, have names alike and counts alike. A marker of every
     trial's start, or of the rest before it, is as frequent as several conditions together.
     """
-    names = sorted(choices, key=_natural_order)
+    names = sorted(choices, key=natural)
     if len(names) <= 2:
         return (next(iter(choices)), list(choices)[1]) if len(names) == 2 else None
 
@@ -229,12 +230,6 @@ def _described(choices: Collection[str]) -> str:
     if isinstance(choices, Mapping):
         return listed((f"{name} ({count:,})" for name, count in choices.items()), 30)
     return listed(choices, 30)
-
-
-def _natural_order(name: str) -> list[tuple[int, str]]:
-    """Puts "S2" before "S10"."""
-    parts = re.split(r"(\d+)", name)
-    return [(len(part) if place % 2 else 0, part) for place, part in enumerate(parts)]
 
 
 def _marks_every_trial(name: str, names: list[str], counts: Mapping[str, int]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.recording import Recording
 from eegclass.settings import Request
 from eegclass.trials import channels
@@ -25,6 +25,7 @@ from eegclass.trials.reference import Reference, choose_reference, named_sources
 from eegclass.trials.source import Cache, Plan, gather
 from eegclass.trials.trials import Trials
 from eegclass.trials.window import place_at_events, place_in_files
+from eegclass.words import merged_notes
 
 UNLABELLED = "unlabelled"
 
@@ -121,7 +122,7 @@ def _cut(
 
     kept = ledger.kept
     notes = [
-        *_recording_notes(recordings, ledger.files),
+        *merged_notes({file: r.notes for file, r in zip(ledger.files, recordings, strict=True)}),
         *([f"All recordings are resampled to {window.rate:g} Hz."] if resampled else []),
         *(f"Left out {phrase}." for phrase in channels.left_out_phrases(left_out)),
         *reference.notes,
@@ -197,15 +198,3 @@ def _compacted(data: NDArray[np.float32], kept: NDArray[np.bool_]) -> NDArray[np
 def _in_order_of_appearance(numbers: NDArray[np.intp]) -> NDArray[np.intp]:
     _, first, inverse = np.unique(numbers, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
-
-
-def _recording_notes(recordings: Sequence[Recording], files: tuple[str, ...]) -> list[str]:
-    """Each note once, with the names of its files if it is not true of all."""
-    owners: dict[str, list[str]] = {}
-    for recording, file in zip(recordings, files, strict=True):
-        for note in dict.fromkeys(recording.notes):
-            owners.setdefault(note, []).append(file)
-    return [
-        note if len(names) == len(files) or names[0] in note else f"{listed(names, 3)}: {note}"
-        for note, names in owners.items()
-    ]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.errors import InputError, counted, listed
+from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.settings import Request
 from eegclass.trials.classes import file_names
@@ -15,6 +15,7 @@ from eegclass.trials.copies import find_copies, fingerprints
 from eegclass.trials.signal import segment_edges
 from eegclass.trials.trials import Dropped
 from eegclass.trials.window import Places
+from eegclass.words import counted, listed
 
 OUTSIDE = "outside the recording"
 OUTSIDE_EPOCH = "outside the epoch"

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.errors import listed
 from eegclass.trials.dropping import Ledger
+from eegclass.words import listed
 
 WITNESSES = 6
 SKETCH = 12  # numbers that stand for one witness

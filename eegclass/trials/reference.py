@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
+from eegclass.settings.fields import REFERENCE_METHODS
 from eegclass.trials.channels import Pool, left_out_phrases
+from eegclass.words import listed
 
-AS_RECORDED = "", "none", "as recorded", "as-recorded"
 NEIGHBOURS = 4
 TIE = 1.01  # a channel this little further than the last neighbour is one too
 
@@ -59,22 +60,21 @@ class Derivation:
         return derived
 
 
-def named_sources(pool: Pool, typed: Sequence[str]) -> list[str]:
+def named_sources(pool: Pool, typed: tuple[str, ...]) -> list[str]:
     """The channels that the reference names, if it is not a method."""
-    return [] if _method(typed) in (*AS_RECORDED, "average", "laplacian") else pool.find(typed)
+    return [] if typed in REFERENCE_METHODS else pool.find(typed)
 
 
 def choose_reference(
-    pool: Pool, typed: Sequence[str], targets: Sequence[str], unusable: Mapping[str, str]
+    pool: Pool, typed: tuple[str, ...], targets: Sequence[str], unusable: Mapping[str, str]
 ) -> Reference:
-    method = _method(typed)
     eeg = [name for name in targets if pool.channels[name].kind == "eeg"]
-    if method in AS_RECORDED or not eeg:
+    if not typed or not eeg:
         return Reference()
     good = [name for name in pool.eeg() if name not in unusable]
-    if method == "laplacian":
+    if typed == ("laplacian",):
         return _laplacian(pool, eeg, good)
-    if method == "average":
+    if typed == ("average",):
         if len(good) < 2:
             raise InputError(
                 f"An average reference needs two good EEG channels, and there are fewer in "
@@ -88,10 +88,6 @@ def choose_reference(
         raise InputError(f"The reference cannot be {phrases}. Choose another --reference.")
     notes = (f"The reference leaves out {phrases}.",) if lost else ()
     return _mean_of([name for name in named if name not in lost], eeg, notes)
-
-
-def _method(typed: Sequence[str]) -> str:
-    return " ".join(typed).strip().lower()
 
 
 def _mean_of(sources: list[str], targets: list[str], notes: tuple[str, ...] = ()) -> Reference:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from eegclass.recordings.recording import Recording
 from eegclass.trials.convolution import Convolution
 from eegclass.trials.filters import Filter, kernel
+from eegclass.work import slices
 
 STRETCH = 1 << 21  # values read at once
 LARGEST = 1e12  # µV; beyond this a value is garbage, and its square would overflow
@@ -29,10 +30,8 @@ class Signal:
         """Split a span at its breaks, and into lengths that are read at once."""
         inner = self.edges[(self.edges > start) & (self.edges < stop)].tolist()
         for first, last in pairwise([start, *inner, stop]):
-            parts = -((first - last) // self.longest)
-            yield from pairwise(
-                first + (last - first) * k // (parts or 1) for k in range(parts + 1)
-            )
+            for part in slices(last - first, self.longest):
+                yield first + part.start, first + part.stop
 
     def read(self, start: int, stop: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The filtered and the raw (channels, samples) of a span that holds no break.

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.errors import counted
 from eegclass.recordings.recording import Recording
 from eegclass.trials.channels import Pool
 from eegclass.trials.dropping import Ledger
@@ -18,6 +17,7 @@ from eegclass.trials.reference import Reference
 from eegclass.trials.resampling import REACH, resample
 from eegclass.trials.signal import Signal
 from eegclass.trials.window import Window
+from eegclass.words import counted
 
 CACHE_SHARE = 0.25
 Value = TypeVar("Value")

@@ -9,7 +9,8 @@ from sklearn.preprocessing import StandardScaler
 
 from eegclass import work
 from eegclass.analysis import Cache, Cell, Pipeline, chance
-from eegclass.analysis.statistics import add_statistics, permutation_seconds
+from eegclass.analysis.chance import permutation_seconds
+from eegclass.analysis.statistics import add_statistics
 from eegclass.errors import InputError
 from eegclass.inference import relabel
 from eegclass.settings.file import make_request

@@ -41,8 +41,8 @@ def test_layout_names_and_units():
     assert (features.select("spectrum") == features.values[..., 32:]).all()
     assert np.shares_memory(features.select("waveform"), features.values)
     assert features.select("both").shape == features.values.shape
-    assert recipe.time_edges[::16] == (0.5, 2, 3.5)
-    assert recipe.band_edges == EDGES
+    assert recipe.kinds["waveform"].edges[::16] == (0.5, 2, 3.5)
+    assert recipe.kinds["spectrum"].edges == EDGES
     assert recipe.names("waveform")[0] == "0.5 to 0.594 s"
     assert recipe.names("both")[32:34] == recipe.names("spectrum")[:2] == ("1–2 Hz", "2–4 Hz")
     assert recipe.units("both")[31:33] == ("µV", "log₁₀ µV²/Hz")
@@ -53,14 +53,14 @@ def test_features_equal_plain_means_and_welch_power(samples, rate, wide):
     band = (0, rate / 2) if wide else (1, min(40, 0.4 * rate))
     trials = as_trials(noise(2, 3, samples), rate, band, tmin=-0.1)
     features = extract(trials, UNCLIPPED)
-    cuts = np.rint((np.array(features.recipe.time_edges) + 0.1) * rate).astype(int)
+    cuts = np.rint((np.array(features.recipe.kinds["waveform"].edges) + 0.1) * rate).astype(int)
     assert (cuts[0], cuts[-1], len(cuts)) == (0, samples, min(samples, 32) + 1)
     assert np.ptp(np.diff(cuts)) <= 1
     means = [part.mean(axis=2) for part in np.split(trials.data, cuts[1:-1], axis=2)]
     assert_allclose(features.select("waveform"), np.stack(means, 2), atol=1e-4)
 
     frequencies, power = welch(trials.data, rate)
-    edges = np.round(features.recipe.band_edges, 6)
+    edges = np.round(features.recipe.kinds["spectrum"].edges, 6)
     bands = np.digitize(frequencies.round(6), [*edges[:-1], edges[-1] + 1e-7])
     bands[0] = 0
     expected = [power[..., bands == band].mean(axis=2) for band in range(1, len(edges))]
@@ -87,13 +87,20 @@ def test_spectra_equal_welch(rate, samples, offset):
 )
 def test_default_bands_follow_the_filter_and_the_resolution(band, samples, edges):
     assert (
-        extract(as_trials(noise(samples=samples), band=band), UNCLIPPED).recipe.band_edges == edges
+        extract(as_trials(noise(samples=samples), band=band), UNCLIPPED)
+        .recipe.kinds["spectrum"]
+        .edges
+        == edges
     )
 
 
 def test_typed_bands():
     trials = as_trials(noise())
-    assert extract(trials, Extraction(band_edges=(8, 13, 30))).recipe.band_edges == (8, 13, 30)
+    assert extract(trials, Extraction(band_edges=(8, 13, 30))).recipe.kinds["spectrum"].edges == (
+        8,
+        13,
+        30,
+    )
     with pytest.raises(InputError, match="above 80 Hz"):
         extract(trials, Extraction(band_edges=(8, 100)))
     with pytest.raises(InputError, match=r"a bin every 1 Hz, and none from 8.2"):

@@ -20,12 +20,12 @@ from sklearn.tree import DecisionTreeClassifier
 from eegclass import work
 from eegclass.errors import InputError
 from eegclass.models.classifiers import TUNING, fit_classifier, is_fast, tuned_penalties
-from eegclass.models.derived import DERIVATIONS
-from eegclass.models.estimators import CLASSIFIERS, name_classifiers
+from eegclass.models.estimators import name_classifiers
 from eegclass.models.relevance import correlation, information
 from eegclass.models.single import SingleFeatures
 from eegclass.scoring import Folds, contiguous_folds, fold_auc, inner_folds
 from eegclass.settings import Settings
+from eegclass.settings.catalogue import CLASSIFIERS, DERIVATIONS
 from eegclass.settings.model import shape_of
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.analysis.chance import MOST_MARGINS, USUAL_PERMUTATIONS
+from eegclass.analysis.chance import MOST_MARGINS
 from eegclass.analysis.comparison import batches
 from eegclass.analysis.results import Cell, Design
 from eegclass.analysis.study.pace import Pace
@@ -82,7 +82,7 @@ class _Rounds:
         Held-out AUCs share their training data, so flipping their signs would not be a valid test.
         """
         settings, design = self._settings, pipeline.design
-        count = USUAL_PERMUTATIONS if settings.permutations is None else settings.permutations
+        count = settings.shuffles
         names = renamings(len(self._pool.members), len(design.trials.classes), count, settings.seed)
         aucs = np.full((len(cells), len(names)), np.nan, np.float32)
         place = {cell: number for number, cell in enumerate(cells)}
@@ -95,13 +95,13 @@ class _Rounds:
             return fold_auc(scores, targets, design.folds).mean((2, 3))
 
         jobs = []
-        for classifier in dict.fromkeys(settings.classifier):
+        for classifier in settings.classifier:
             if settings.permutations or is_fast(classifier, settings):
                 for rows in batches(pipeline, classifier):
                     step = max(1, MOST_MARGINS // (len(rows) * design.targets.size))
                     jobs += [
                         (rows, features, classifier, slice(start, start + step))
-                        for features in dict.fromkeys(settings.features)
+                        for features in settings.features
                         for start in range(0, len(names), step)
                     ]
         for (rows, *column, part), found in zip(jobs, work.spread(refit, jobs), strict=True):

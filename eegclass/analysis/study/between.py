@@ -11,7 +11,6 @@ from eegclass import work
 from eegclass.analysis.pairs import compare_family
 from eegclass.analysis.results import Design, Result
 from eegclass.analysis.statistics import TOO_SMALL
-from eegclass.analysis.study.findings import merged
 from eegclass.analysis.study.group import families
 from eegclass.analysis.study.pace import Pace
 from eegclass.analysis.study.participant import outcome_of, whole_table
@@ -20,9 +19,9 @@ from eegclass.analysis.study.pooling import Joint, Pool, Values, pooled
 from eegclass.analysis.study.results import Contrast, Study
 from eegclass.analysis.study.store import Store
 from eegclass.analysis.study.workers import Workers
-from eegclass.errors import listed
 from eegclass.inference import LEVEL
 from eegclass.scoring import Folds, contiguous_folds
+from eegclass.words import listed, merged_notes
 
 EVERYONE = "all"  # in the place of a participant's name
 
@@ -52,7 +51,7 @@ def classify_participants(plan: Plan, workers: Workers, store: Store) -> Generat
     notes += [
         _on_cases(pool),
         *pool.notes,
-        *merged({m.participant.subject: m.notes for m in pool.members}),
+        *merged_notes({m.participant.subject: m.notes for m in pool.members}),
     ]
     study = replace(study, outcomes=(outcome,), subjects=pool.subjects, notes=tuple(notes))
     yield replace(study, contrasts=_contrasts(study, results))

@@ -10,6 +10,7 @@ from typing import Any
 from eegclass import __version__, work
 from eegclass.analysis.study.workers import DIED, Item, Lost, Made, Workers, attempt
 from eegclass.errors import InputError
+from eegclass.work import Watcher
 
 PATIENCE = 10  # seconds, for the scheduler to answer
 LOOK_EVERY = 0.5  # seconds
@@ -99,7 +100,7 @@ class Cluster(Workers):
         super().close()
 
 
-class _Call:
+class _Call(Watcher):
     """A task that watches itself: Dask cannot stop one that runs, so it asks if it is wanted."""
 
     def __init__(self, function: Callable[[Any], Any], item: Any, wanted: str) -> None:
@@ -127,6 +128,3 @@ class _Call:
             self._looked = time.monotonic()
             if not self._event.is_set():
                 raise work.Cancelled
-
-    def progress(self, step: str, fraction: float) -> None:
-        """A study counts whole participants."""

@@ -1,6 +1,6 @@
 """A study in plain sentences, and the notes that go with it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import factorial
 
@@ -8,8 +8,8 @@ from eegclass.analysis.findings import combining_sentence, kinds_sentence, stron
 from eegclass.analysis.results import Cell
 from eegclass.analysis.study.group import COMBINING, KINDS, testable
 from eegclass.analysis.study.results import Contrast, Study
-from eegclass.errors import counted, listed
 from eegclass.inference import LEVEL
+from eegclass.words import counted, listed, merged_notes
 
 
 def with_findings(study: Study) -> Study:
@@ -20,20 +20,8 @@ def with_findings(study: Study) -> Study:
     findings += [_combining(combined)] if combined else []
     findings += [_kinds(contrast) for contrast in own if contrast.family == KINDS]
     notes = [*study.plan.notes, *study.notes, *_cautions(study)]
-    notes += merged({outcome.subject: outcome.notes for outcome in study.outcomes})
+    notes += merged_notes({outcome.subject: outcome.notes for outcome in study.outcomes})
     return replace(study, findings=tuple(findings), notes=tuple(notes))
-
-
-def merged(notes: Mapping[str, Sequence[str]]) -> list[str]:
-    """Each participant's notes once, with their names if they are not true of all."""
-    owners: dict[str, list[str]] = {}
-    for subject, own in notes.items():
-        for note in dict.fromkeys(own):
-            owners.setdefault(note, []).append(subject)
-    return [
-        note if len(names) == len(notes) else f"{listed(names, 5)}: {note}"
-        for note, names in owners.items()
-    ]
 
 
 def _against_chance(study: Study) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from eegclass.analysis.study.naming import alike, common_folder
-from eegclass.errors import InputError, listed
-from eegclass.files import absolute
+from eegclass.errors import InputError
+from eegclass.files import absolute, reading
 from eegclass.recordings import find_recordings
 from eegclass.recordings.table_layout import glance
 from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.words import listed
 
 FILE = "file", "files", "path", "file name", "filename", "file path", "filepath", "recording"
 SUBJECT = (
@@ -113,17 +114,16 @@ def _spellings(subject: str) -> list[str]:
 def _rows(path: Path, keys: Sequence[str]) -> list[dict[str, str]]:
     """The rows under the first line that names one of the `keys` columns."""
     try:
-        if path.stat().st_size > LARGEST_TABLE:
-            raise InputError(f"{path.name} is over 20 MB, so it is no table of a study.")
-        layout = glance(path)
-        text = path.read_text(layout.encoding)
+        with reading(path):
+            if path.stat().st_size > LARGEST_TABLE:
+                raise InputError(f"{path.name} is over 20 MB, so it is no table of a study.")
+            layout = glance(path)
+            text = path.read_text(layout.encoding)
         for delimiter in dict.fromkeys([layout.delimiter.replace(" ", "\t"), *",;\t "]):
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             for line in reader:
                 if not set(keys).isdisjoint(header := [alike(cell.strip()) for cell in line]):
                     return [dict(zip(header, map(str.strip, row), strict=False)) for row in reader]
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (UnicodeError, csv.Error):
         raise InputError(f"{path.name} is not a text table. Save it as CSV in UTF-8.") from None
     raise InputError(f'{path.name} has no column named "{keys[0]}". Add a header that names it.')

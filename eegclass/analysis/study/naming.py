@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eegclass.recordings.siblings import stem_of
+from eegclass.words import natural
 
 _WORD = r"(?<![a-z])"
 _BIDS = re.compile(r"(?<![a-z0-9])sub-[a-z0-9+]+", re.I)
@@ -53,12 +54,6 @@ def alike(name: str) -> str:
     """What is left of a name without case, separators and leading zeros: S01 is s-1."""
     words = re.findall(r"\d+|[^\W\d_]+", name.casefold())
     return " ".join(word.lstrip("0") or "0" for word in words) or name
-
-
-def natural(name: str) -> list[str | int]:
-    """Sorts S2 before S10."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def common_folder(files: Sequence[Path]) -> Path:

@@ -5,10 +5,11 @@ from contextvars import copy_context
 
 from eegclass import work
 from eegclass.analysis.study.workers import Workers
-from eegclass.errors import counted, duration
+from eegclass.words import counted, duration
+from eegclass.work import Watcher
 
 
-class Pace:
+class Pace(Watcher):
     """As a watcher, it puts the count of participants in the place of the steps within one."""
 
     def __init__(self, verb: str, total: int, workers: Workers | None = None) -> None:
@@ -42,6 +43,3 @@ class Pace:
 
     def checkpoint(self) -> None:
         self._outside.copy().run(work.progress, self.text, self._done / max(1, self._total))
-
-    def progress(self, step: str, fraction: float) -> None:
-        """The checkpoint before it has reported."""

@@ -1,6 +1,5 @@
 """The work on one participant, as a worker does it."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from eegclass import work
 from eegclass.analysis.cache import Cache
 from eegclass.analysis.choosing import best_of, training_merits
 from eegclass.analysis.full import full_comparison
@@ -17,13 +17,14 @@ from eegclass.analysis.rows import combination
 from eegclass.analysis.statistics import KINDS
 from eegclass.analysis.study.plan import Participant
 from eegclass.analysis.study.results import BINS, Floats, Outcome
-from eegclass.analysis.study.store import Stamp, stamps
 from eegclass.analysis.study.twins import run_digests
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
+from eegclass.files import Stamp, stamps
 from eegclass.recordings import Channel, Recording, open_recording
 from eegclass.settings import Reading, Request
 from eegclass.trials.channels import pool_channels
 from eegclass.trials.classes import by_file, file_names, resolve_classes
+from eegclass.words import listed, mentions
 
 Made = TypeVar("Made")
 CACHE_BUDGET = 1 << 22  # enough for the choices that are made twice, and not for signals
@@ -58,7 +59,7 @@ def with_usable_runs(
         except InputError as error:
             problems.append(str(error))
             names = zip(recordings, file_names(recordings), strict=True)
-            blamed = [r for r, name in names if name in str(error)]
+            blamed = [r for r, name in names if mentions(str(error), name)]
             recordings = [r for r in recordings if r not in blamed] if len(blamed) == 1 else []
             lasting = False
     return Worked(None, tuple(problems))
@@ -133,7 +134,7 @@ def analyse(participant: Participant) -> Worked[Outcome]:
 
 def whole_table(pipeline: Pipeline) -> tuple[Comparison, list[Result]]:
     """The table with its statistics, and its results followed by those of the nested choices."""
-    table = deque(full_comparison(pipeline), 1).pop()
+    table = work.last(full_comparison(pipeline))
     results = [
         table.cells[Cell(row.name, features, classifier)]
         for row in table.rows

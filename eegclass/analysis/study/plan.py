@@ -6,19 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eegclass.analysis.study.grouping import list_runs, split, token, with_groups
-from eegclass.analysis.study.naming import (
-    CONTROLS,
-    Run,
-    common_folder,
-    homes,
-    natural,
-    rivals,
-)
-from eegclass.errors import InputError, counted, listed
+from eegclass.analysis.study.naming import CONTROLS, Run, common_folder, homes, rivals
+from eegclass.errors import InputError
 from eegclass.settings import Reading, Request
-from eegclass.settings.modelling import OWN
+from eegclass.settings.catalogue import OWN
 from eegclass.settings.study import StudyChoices
 from eegclass.trials.classes import by_file
+from eegclass.words import counted, listed, natural
 
 FEWEST_IN_A_GROUP = 2
 
@@ -128,13 +122,7 @@ def _participant(
 ) -> Participant:
     files, settings, classes = [run.file for run in runs], request.settings, request.classes
     if own := [readings[file] for file in files if file in readings]:
-        if len({(each.rate, each.unit, len(each.events)) for each in own}) > 1:
-            raise InputError(
-                f"The runs of {runs[0].subject} differ in the sampling rate, unit or events file "
-                "that you gave. Set them alike."
-            )
-        events = [file for each in own for file in each.events]
-        settings = settings.but(rate=own[0].rate, unit=own[0].unit, events=events)
+        settings = settings.but(**Reading.pooled(own, f"The runs of {runs[0].subject}"))
     if by_file(settings.class_from):
         classes = tuple(
             f"{spec.partition('=')[0]}="

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,17 +20,20 @@ from eegclass.analysis.results import Design
 from eegclass.analysis.study.pace import Pace
 from eegclass.analysis.study.participant import CACHE_BUDGET, Worked, combinable, with_usable_runs
 from eegclass.analysis.study.plan import Participant, Plan
-from eegclass.analysis.study.store import Stamp, Store, key_of
+from eegclass.analysis.study.store import Store, key_of
 from eegclass.analysis.study.twins import run_digests, twins
 from eegclass.analysis.study.workers import Lost, Workers
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.features import Features, extract
-from eegclass.features.clipping import clip_limits
-from eegclass.features.decorrelation import whitening
+from eegclass.features.clipping import clip, clip_limits
+from eegclass.features.decorrelation import covariance, inverse_root
 from eegclass.features.recipe import Recipe
+from eegclass.files import Stamp
 from eegclass.recordings import Channel, Recording
 from eegclass.settings import Extraction, Request
 from eegclass.trials import Trials, cut_to_score, cut_trials
+from eegclass.words import listed
+from eegclass.work import remembered
 
 Values = NDArray[np.float32]
 
@@ -125,7 +128,7 @@ class Pool:
             (p.subject, t) for p in self.plan.participants for t in self.problems[p.subject]
         )
 
-    @cached_property
+    @remembered
     def channels(self) -> tuple[Channel, ...]:
         """Those that every participant can use."""
         each = [{c.name.casefold(): c for c in m.trials.channels} for m in self.members]
@@ -140,7 +143,7 @@ class Pool:
             self.notes.append(f"Left out {listed(lost.values())}: not usable in every participant.")
         return tuple(shared.values())
 
-    @cached_property
+    @remembered
     def samples(self) -> int:
         lengths = {member.trials.data.shape[2] for member in self.members}
         if len(lengths) > 1:
@@ -148,7 +151,7 @@ class Pool:
             self.notes.append(f"Trials differ in length, so all are cut to {seconds:.3g} s.")
         return min(lengths)
 
-    @cached_property
+    @remembered
     def request(self) -> Request:
         settings = self.plan.request.settings
         kept, notes = combinable(settings.combine, self.channels)
@@ -162,39 +165,36 @@ class Pool:
         picks = [place[channel.name.casefold()] for channel in self.channels]
         return np.load(member.signal)[picks, :, : self.samples]
 
-    @cached_property
+    @remembered
     def layout(self) -> Trials:
         """The first participant's trials on the shared grid, without their signal."""
         first = self.members[0].trials
         data = first.data[:, :, : self.samples]
         return replace(first, data=data, channels=self.channels, left_out={}, dropped=(), notes=())
 
-    @cached_property
+    @remembered
     def recipe(self) -> Recipe:
         """It measures, and neither whitens nor clips."""
         extraction = self.plan.request.settings.only(Extraction).but(clip=False)
         one = self.signal(self.members[0])[:, :1]
         return extract(replace(self.layout, data=one), extraction).recipe
 
-    @cached_property
+    @remembered
     def _covariances(self) -> NDArray[np.float64]:
-        """(participants, channels, channels): whitening is their inverse square root."""
+        """(participants, channels, channels)."""
         signals = map(self.signal, self.members)
-        each = [whitening(signal, np.arange(signal.shape[1])) for signal in signals]
-        return np.linalg.matrix_power(np.array(each, float), -2)
+        return np.array([covariance(signal, np.arange(signal.shape[1])) for signal in signals])
 
     def whitened(self, training: NDArray[np.bool_]) -> Recipe:
         """The recipe that whitens by the mean covariance of these participants."""
-        variances, axes = np.linalg.eigh(self._covariances[training].mean(0))
-        return replace(self.recipe, whitening=(axes / variances**0.5 @ axes.T).astype(np.float32))
+        return replace(self.recipe, whitening=inverse_root(self._covariances[training].mean(0)))
 
     def clipped(self, values: Values, fitted: NDArray[np.bool_] | None = None) -> Values:
         """Features (channels, cases, features), within the limits that the `fitted` cases set."""
         if not self.plan.request.settings.clip:
             return values
         cases = np.arange(values.shape[1])
-        low, high = clip_limits(values, cases if fitted is None else cases[fitted])
-        return np.clip(values, low[:, None], high[:, None])
+        return clip(values.copy(), clip_limits(values, cases if fitted is None else cases[fitted]))
 
 
 @contextmanager

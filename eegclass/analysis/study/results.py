@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +9,11 @@ from numpy.typing import NDArray
 from eegclass.analysis.choosing import BEST_CHANNEL, BEST_ROW
 from eegclass.analysis.results import Cell, Curve, Evidence
 from eegclass.analysis.study.plan import Plan
-from eegclass.errors import counted
 from eegclass.inference import LEVEL
 from eegclass.inference.group import mean_and_sd
 from eegclass.recordings import Channel
+from eegclass.words import counted
+from eegclass.work import remembered
 
 Floats = NDArray[np.floating]
 NESTED = BEST_CHANNEL, BEST_ROW  # rows that are chosen inside the training folds
@@ -104,15 +104,15 @@ class Study:
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.plan.request.settings.features))
+        return self.plan.request.settings.features
 
     @property
     def classifiers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.plan.request.settings.classifier))
+        return self.plan.request.settings.classifier
 
     @property
     def main_features(self) -> str:
-        return "both" if "both" in self.features else self.features[0]
+        return self.plan.request.settings.main_features
 
     @property
     def contrast(self) -> str:
@@ -128,7 +128,7 @@ class Study:
         parts = self.contrast, counted(len(self.subjects), "participant"), scheme[self.plan.design]
         return " · ".join(filter(None, parts))
 
-    @cached_property
+    @remembered
     def channels(self) -> tuple[Channel, ...]:
         """Those that anyone has. Letter case does not tell channels apart."""
         known: dict[str, Channel] = {}
@@ -137,7 +137,7 @@ class Study:
                 known.setdefault(channel.name.casefold(), channel)
         return tuple(known.values())
 
-    @cached_property
+    @remembered
     def _places(self) -> tuple[dict[Cell, int], list[NDArray[np.intp]]]:
         """The number of each cell, and those of each outcome's cells."""
         spelled = {channel.name.casefold(): channel.name for channel in self.channels}
@@ -154,7 +154,7 @@ class Study:
     def index(self) -> dict[Cell, int]:
         return self._places[0]
 
-    @cached_property
+    @remembered
     def aucs(self) -> Floats:
         """(cells, outcomes), with NaN where a participant lacks a channel."""
         aucs = np.full((len(self.index), len(self.outcomes)), np.nan)
@@ -168,7 +168,7 @@ class Study:
             return np.full(len(self.subjects), np.nan)
         return (self.outcomes[0].extra if self.between else self.aucs)[self.index[cell]]
 
-    @cached_property
+    @remembered
     def group(self) -> dict[Cell, Summary]:
         """Every participant counts the same, whatever their number of trials."""
         has = np.isfinite(self.aucs)
@@ -182,7 +182,7 @@ class Study:
             for cell, auc, spread, people, count in zip(self.index, *columns, strict=True)
         }
 
-    @cached_property
+    @remembered
     def combined(self) -> list[str]:
         singles = {channel.name for channel in self.channels}
         rows = dict.fromkeys(cell.channels for cell in self.index)

@@ -20,29 +20,15 @@ import eegclass
 from eegclass.analysis.results import Cell
 from eegclass.analysis.study.results import Outcome
 from eegclass.errors import InputError
-from eegclass.files import write_files
+from eegclass.files import Stamp, stamps, write_files
 from eegclass.recordings import Channel
 from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
 
-Stamp = tuple[str, int, int, int]
 BUDGET = 1 << 30  # bytes; beyond it, the entries that were used longest ago go
 _ARRAYS = "numbers", "curves", "extra"
 _SIDECARS = "channels.tsv", "events.tsv", "electrodes.tsv", "coordsystem.json"
 _ENTRY = re.compile(r"[0-9a-f]{64}\.npz")
-
-
-def stamps(paths: Iterable[Path]) -> tuple[Stamp, ...]:
-    """Size and times of each file. The change time catches an edit that kept the other two."""
-    found = set()
-    for path in set(paths):
-        for file in path.rglob("*") if os.path.isdir(path) else [path]:  # noqa: PTH112
-            try:
-                status = file.stat()
-                found.add((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            except OSError:
-                found.add((str(file), -1, 0, 0))
-    return tuple(sorted(found))
 
 
 @cache

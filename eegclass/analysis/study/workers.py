@@ -15,6 +15,7 @@ from typing import Any, Self, TypeVar
 
 from eegclass import work
 from eegclass.errors import InputError
+from eegclass.work import Watcher
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -44,7 +45,7 @@ def attempt(function: Callable[[Item], Made], item: Item, threads: int) -> Made 
         return Lost(f"eegclass ran into an unexpected error: {error!r}")
 
 
-class Workers:
+class Workers(Watcher):
     """Threads of this process. Other kinds override how work is handed over and stopped."""
 
     def __init__(self, count: int) -> None:
@@ -88,9 +89,6 @@ class Workers:
     def checkpoint(self) -> None:
         if self._stopped.is_set():
             raise work.Cancelled
-
-    def progress(self, step: str, fraction: float) -> None:
-        """A study counts whole participants."""
 
     def close(self) -> None:
         """Stop all work, and wait until it has."""

@@ -7,23 +7,25 @@ from pathlib import Path
 
 from eegclass import work
 from eegclass.analysis import Cache, Comparison
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.export.saving import save_file
 from eegclass.figures.composite import Composite, comparison_figure
 from eegclass.figures.roc import roc_figure
 from eegclass.gui.exporting.exporter import Exporter, finished
-from eegclass.gui.exporting.figures import remembered, rendered
+from eegclass.gui.exporting.figures import last_used, rendered
 from eegclass.gui.jobs import Lane
 from eegclass.gui.widgets import message_box
 from eegclass.project.visiting import visit
 from eegclass.project.workspace import Workspace
 from eegclass.recordings.siblings import stem_of
+from eegclass.words import counted
+from eegclass.work import Watcher
 
 MOST_REMARKS = 12  # in the message; the folder lists all
 
 
 @dataclass(frozen=True)
-class _Share:
+class _Share(Watcher):
     """Shows the progress on one recording as its part of the whole."""
 
     step: str
@@ -43,7 +45,7 @@ def export_every_recording(exporter: Exporter) -> None:
     folder = exporter.ask_folder("Where should the folder of figures go?", "comparison figures")
     if not folder:
         return
-    (style, format), inputs = remembered(), exporter.inputs()
+    (style, format), inputs = last_used(), exporter.inputs()
     rows = selection.rows or tuple(pin.row for pin in workspace.pins)
     features, classifier = selection.features, selection.classifier
     if session.table:  # so that the other recordings try the classes on the screen

@@ -1,6 +1,5 @@
 """What the export actions share: asking where, and saving in the background."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
@@ -10,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from eegclass import work
 from eegclass.analysis import Cache, Comparison, Pipeline
 from eegclass.analysis.full import full_comparison
 from eegclass.errors import InputError
@@ -30,7 +30,7 @@ Finished = tuple[Comparison, Pipeline]
 def finished(opened: Visit, cache: Cache) -> Finished:
     """The table with its statistics. What the window has computed comes from the cache."""
     pipeline, notes = pipeline_for(opened, cache)
-    table = deque(full_comparison(pipeline), 1).pop()
+    table = work.last(full_comparison(pipeline))
     return replace(table, cautions=table.cautions + notes), pipeline
 
 

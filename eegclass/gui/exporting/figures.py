@@ -27,7 +27,7 @@ COLUMNS = {None: "Automatic", SINGLE: "Single column", DOUBLE: "Double column", 
 LARGEST_PREVIEW = 2.5  # times the printed size
 
 
-def remembered() -> tuple[Style, str]:
+def last_used() -> tuple[Style, str]:
     """The style and the format that were used last."""
     style, format = Style(), str(preferences().value("export/format", ""))
     with suppress(ValueError):
@@ -67,7 +67,7 @@ def copy_figure(exporter: Exporter, figure: Figure | Composite | None = None) ->
     chosen = figure or next(iter(exporter.workbench.view.figures()), None)
     if not chosen:
         raise exporter.nothing_yet
-    style = remembered()[0]
+    style = last_used()[0]
 
     def work() -> Iterator[tuple[bytes, QImage]]:
         png = rendered(chosen, "png", style)
@@ -86,7 +86,7 @@ def copy_figure(exporter: Exporter, figure: Figure | Composite | None = None) ->
 class FigureDialog(ExportDialog):
     def __init__(self, exporter: Exporter, figures: Sequence[Figure | Composite]) -> None:
         super().__init__(exporter, "Export a figure")
-        style, format = remembered()
+        style, format = last_used()
         self._early = bool(self.jobs.running(Lane.INTERACTIVE))
         titles = {f: f.name.replace("-", " ").capitalize().replace("Roc", "ROC") for f in figures}
         self.figure, self.format = Choice(self.changed, titles), Choice(self.changed)

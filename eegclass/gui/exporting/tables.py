@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.export.offers import TABLES, Offer
 from eegclass.export.sheets import table_bytes
 from eegclass.export.table import Table
@@ -18,6 +18,7 @@ from eegclass.gui.exporting.exporter import Exporter, Finished, format_of
 from eegclass.gui.jobs import Lane
 from eegclass.gui.views.auc_table import AucTable
 from eegclass.gui.widgets import Choice, card
+from eegclass.words import counted
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "tex": "LaTeX"}
 PREVIEW_ROWS, PREVIEW_COLUMNS = 40, 20

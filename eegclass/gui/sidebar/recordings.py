@@ -86,7 +86,7 @@ class RecordingList(QTreeWidget):
     def _choices(self, entry: Entry) -> object:
         """What a headline depends on, so that it goes when any of that changes."""
         workspace = self._document.workspace
-        marks = [marks for marks in workspace.marks if marks.file == entry.path]
+        marks = workspace.marks_of(entry.path)
         return workspace.classes, workspace.settings, entry.reading, marks
 
     def _status(self, entry: Entry) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from eegclass.export.table import Table
+from eegclass.words import with_minus
 
 MOST_ROWS = 100  # the export has them all
 
@@ -46,5 +47,5 @@ class Listing(QTableWidget):
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return (f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}").replace("-", "−")
+        return with_minus(f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}")
     return "" if value is None else str(value)

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from eegclass import work
 from eegclass.errors import InputError
 from eegclass.models.logistic.feature_space import FeatureSpace
-from eegclass.models.logistic.matrices import slices
 from eegclass.models.logistic.newton import fit_exactly
 from eegclass.models.logistic.trial_space import TrialSpace
+from eegclass.work import slices
 
 BLOCK = 2**17  # margins fitted at once, so that a step's arrays stay in the cache
 FEW_SETS = 50  # a block takes more models rather than more label sets than this at once

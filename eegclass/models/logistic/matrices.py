@@ -3,15 +3,10 @@
 import numpy as np
 
 from eegclass import work
+from eegclass.work import slices
 
 SMALL_PRODUCT = 900_000  # multiplications, up to which OpenBLAS need not copy its operands
 LARGE_PRODUCT = 2**31  # multiplications, which take some tens of milliseconds
-
-
-def slices(count: int, most: float) -> list[slice]:
-    """Cut range(count) into nearly equal parts, none longer than `most` or shorter than 1."""
-    parts = -(-count // max(1, int(most)))
-    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
 
 def parts_of_sum(length: int, size: int, copies: int) -> list[slice]:

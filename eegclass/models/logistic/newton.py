@@ -4,7 +4,8 @@ import numpy as np
 
 from eegclass import work
 from eegclass.errors import InputError
-from eegclass.models.logistic.matrices import diagonal, slices
+from eegclass.models.logistic.matrices import diagonal
+from eegclass.work import slices
 
 MOST_STEPS = 200
 

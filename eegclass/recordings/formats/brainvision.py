@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import mne
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.events import make_events
 from eegclass.recordings.formats.mne_objects import from_raw, stored_units
 from eegclass.recordings.positions import standard_name
@@ -15,6 +15,7 @@ from eegclass.recordings.source import Source, check_size, cut_short
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
 from eegclass.settings.fields import MICROVOLTS
+from eegclass.words import listed
 
 _CHANNEL = re.compile(rb"^(Ch\d+=([^,\r\n]*),[^,\r\n]*,[^,\r\n]*,)([^,\r\n]+)", re.M)
 

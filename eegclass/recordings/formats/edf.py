@@ -15,7 +15,7 @@ import edfio
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.clock import NOWHERE, Times
 from eegclass.recordings.events import make_events
@@ -24,6 +24,7 @@ from eegclass.recordings.source import Source, check_size, cut_short, spans
 from eegclass.recordings.triggers import runs_of, trigger_events
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
+from eegclass.words import listed
 from eegclass.work import checkpoint
 
 Annotation = tuple[float, float, str]  # onset, duration, text

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyxdf
 
-from eegclass.errors import InputError, listed
+from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify, kind_of_type
 from eegclass.recordings.clock import Clock
 from eegclass.recordings.events import make_events, merged, name_of
@@ -18,6 +18,7 @@ from eegclass.recordings.source import Source, check_size
 from eegclass.recordings.triggers import add_triggers, runs_of, trigger_events
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
+from eegclass.words import listed
 from eegclass.work import checkpoint, require_memory
 
 Stream = dict[str, Any]

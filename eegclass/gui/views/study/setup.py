@@ -16,8 +16,8 @@ from eegclass.analysis.study.listing import (
     participants_table,
     read_file_table,
 )
-from eegclass.analysis.study.naming import Run, natural
-from eegclass.errors import InputError, listed
+from eegclass.analysis.study.naming import Run
+from eegclass.errors import InputError
 from eegclass.gui.session import Session
 from eegclass.gui.views.study.grouping import Grouping
 from eegclass.gui.widgets import (
@@ -34,6 +34,7 @@ from eegclass.gui.widgets import (
 )
 from eegclass.settings import Request
 from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.words import listed, natural
 
 DESIGNS = {
     "within": "Within each participant",

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QStackedWidget, QTabBar
 
 from eegclass.analysis.study import Plan, Study, run_study, usual_store, workers_for
-from eegclass.analysis.study.store import Stamp, stamps
-from eegclass.errors import InputError, counted
+from eegclass.errors import InputError
 from eegclass.export.saving import inputs_of
 from eegclass.export.study import shortfall, study_tables, write_study
 from eegclass.export.table import Table
 from eegclass.figures.marks import Figure
 from eegclass.figures.study import Column, study_figures
+from eegclass.files import Stamp, stamps
 from eegclass.gui.jobs import Lane, Stopped
 from eegclass.gui.session import Session
 from eegclass.gui.status import NotesLink
@@ -21,6 +21,7 @@ from eegclass.gui.views.study.plots import Plots
 from eegclass.gui.views.study.setup import Setup
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import Choice, across, button, down, holding, label, tip
+from eegclass.words import counted, mentions
 
 SLOT = "study"
 SETUP, RESULTS = range(2)
@@ -178,7 +179,9 @@ class StudyView(View):
         document = self.session.document
         request = next(p.request for p in study.plan.participants if p.subject == subject)
         lost = [text for who, text in study.problems if who == subject]
-        usable = [file for file in request.files if not any(file.name in text for text in lost)]
+        usable = [
+            file for file in request.files if not any(mentions(text, file.name) for text in lost)
+        ]
         if usable and len(request.settings.events) < 2:
             request = request.but(files=usable)
         workspace = document.workspace.with_request(request, study.classifiers[0])
