@@ -130,7 +130,7 @@ def measure(name: str, design: Design, recordings: int, permutations: int) -> di
                 any(each.significant for each in evidence),
                 np.mean([each.p is not None and each.p <= 0.05 for each in evidence]),
                 compare_pairs(equal)[0].significant,
-                table.findings[0].startswith("Combining channels helps"),
+                any(text.startswith("Combining channels helps") for text in table.findings),
             ]
         )
     truth = np.mean(aucs) if design.effect else 0.5

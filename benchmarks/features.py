@@ -26,7 +26,7 @@ import eegclass
 from eegclass import work
 from eegclass.analysis import compare_channels
 from eegclass.api.sources import pipeline_of
-from eegclass.questions import QUESTIONS
+from eegclass.questions import QUESTIONS, TOPICS
 from eegclass.recordings.simulation import simulate_raw
 
 SIZES = {"small": (40, 8), "usual": (120, 32), "large": (1200, 32)}  # trials, channels
@@ -114,7 +114,7 @@ def in_window(files: list[Path], out: Path) -> Features:
     driver.rest()
 
     def ask(name: str) -> None:
-        view = bench.show_view(TABS[QUESTIONS[name].topic])
+        view = bench.show_view(TOPICS[QUESTIONS[name].topic])
         view.question.setCurrentText(QUESTIONS[name].title)
         view.question.activated.emit(view.question.currentIndex())
 
@@ -129,13 +129,6 @@ def in_window(files: list[Path], out: Path) -> Features:
     driver.close()
 
 
-TABS = {
-    "channels": "Channels",
-    "time": "Time and frequency",
-    "classifiers": "Classifiers",
-    "overfitting": "Overfitting",
-    "model": "Model",
-}
 INTERFACES = {"python": in_python, "command": on_command_line, "window": in_window}
 
 

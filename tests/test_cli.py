@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from eegclass.cli import COMMANDS, main
+from eegclass.recordings.simulation import simulate_raw
 
 
 def test_motor_imagery_lies_over_the_motor_cortex(data, tmp_path, capsys):
@@ -107,3 +108,10 @@ def test_a_pattern_that_the_shell_left_alone(demo, capsys):
     pattern = str(demo[0].with_name("*evoked*"))
     assert main(["run", pattern, "--channels", "Pz", "--permutations", "0"]) == 0
     assert "120 trials" in capsys.readouterr().out
+
+
+def test_results_on_a_test_recording_are_not_called_a_mean_over_folds(demo, tmp_path, capsys):
+    simulate_raw("evoked", seed=7).save(other := tmp_path / "other_raw.fif", verbose="error")
+    assert main(["run", str(demo[0]), "--test", str(other), "--channels", "Pz", "Cz"]) == 0
+    printed = capsys.readouterr().out
+    assert "AUC on the test recordings" in printed and "folds" not in printed

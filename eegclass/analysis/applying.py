@@ -122,7 +122,7 @@ def apply_model(
                 f"{clipped:.0%} of the features lie outside the range that the model was trained "
                 "on, so the probabilities mean little. Check the unit and the reference."
             )
-    trials = replace(cut.trials, data=cut.trials.data[:0].copy())
+    trials = cut.trials.without_signal()
     result = _result(model, cut, scores)
     if result and (seen := seen_files(model.fingerprints, cut.trials)):
         result = None

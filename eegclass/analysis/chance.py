@@ -11,6 +11,7 @@ from eegclass import work
 from eegclass.analysis.comparison import batches
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Cell, Comparison, Result
+from eegclass.analysis.rows import Row
 from eegclass.inference import Tally, relabel
 from eegclass.models.classifiers import is_fast
 from eegclass.scoring import fold_auc
@@ -40,7 +41,7 @@ def permuted_classifiers(pipeline: Pipeline) -> tuple[str, ...]:
 
 
 def _fast(pipeline: Pipeline, classifier: str) -> bool:
-    return is_fast(pipeline.estimators.get(classifier, classifier), pipeline.settings)
+    return is_fast(pipeline.model(classifier), pipeline.settings)
 
 
 def permutation_seconds(table: Comparison, permutations: int = USUAL_PERMUTATIONS) -> float:
@@ -117,13 +118,25 @@ def _permuted(
     pipeline: Pipeline, group: Sequence[Result], labels: NDArray[np.integer]
 ) -> NDArray[np.floating]:
     """The AUCs (results, permutations)."""
-    design, folds = pipeline.design, pipeline.design.folds.first_repeat
-    targets = design.targets_of(labels)
-    shape = len(group), *targets.shape[:2], len(folds.trial)
-    if len(folds) == 1:  # only the test files' labels move, so the models stay as they are
-        scores = np.broadcast_to(np.array([result.scores for result in group])[:, None], shape)
-    else:
-        rows, sets = [result.row for result in group], targets.reshape(-1, targets.shape[-1])
-        fit = pipeline.fit(rows, group[0].features, group[0].classifier, sets, folds)
-        scores = fit.scores.reshape(shape)
+    folds, first = pipeline.design.folds.first_repeat, group[0]
+    if len(folds) > 1:
+        rows = [result.row for result in group]
+        return refitted_aucs(pipeline, rows, first.features, first.classifier, labels)
+    # Only the test files' labels move, so the models stay as they are.
+    scores = np.array([result.scores for result in group])[:, None]
+    scores = np.broadcast_to(scores, (len(group), len(labels), *first.scores.shape))
+    return fold_auc(scores, pipeline.design.targets_of(labels), folds).mean((2, 3))
+
+
+def refitted_aucs(
+    pipeline: Pipeline,
+    rows: Sequence[Row],
+    features: str,
+    classifier: str,
+    labels: NDArray[np.integer],
+) -> NDArray[np.floating]:
+    """Labels (sets, trials) → the AUCs (rows, sets) of models that are fitted to them."""
+    targets, folds = pipeline.design.targets_of(labels), pipeline.design.folds.first_repeat
+    fit = pipeline.fit(rows, features, classifier, targets.reshape(-1, labels.shape[1]), folds)
+    scores = fit.scores.reshape(len(rows), *targets.shape[:2], -1)
     return fold_auc(scores, targets, folds).mean((2, 3))

@@ -30,7 +30,7 @@ def component_curve(
         design = pipeline.design
         most = min(inputs(0).shape[1], int(design.folds.train.sum(1).max()) - 1)
         counts = (*(count for count in COUNTS if count < most), most)
-        model = pipeline.estimators.get(classifier, classifier)
+        model = pipeline.model(classifier)
         fits = fit_components(
             model, inputs, design.targets, design.folds, pipeline.settings, counts
         )

@@ -1,19 +1,15 @@
-"""The plain sentences that stand above the table, and the cautions that go with it."""
+"""The plain sentences that stand above a table, of one recording or of a group."""
 
-from collections.abc import Iterable, Sequence
-from math import dist
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, TypeVar
 
-from eegclass.analysis.pairs import compare_family
-from eegclass.analysis.results import Comparison, Evidence, Result
-from eegclass.recordings import Channel
-from eegclass.recordings.positions import standard_position
-from eegclass.words import listed, p_text
+from eegclass.analysis.families import COMBINING, KINDS
+from eegclass.analysis.pairs import Pair
+from eegclass.analysis.results import Cell, Comparison, Evidence
+from eegclass.settings.catalogue import BOTH
+from eegclass.words import counted, listed, p_text
 
-EYE_SITES = "Fp1", "Fpz", "Fp2", "AF7", "AF8", "F7", "F8", "AF9", "AF10", "F9", "F10", "Nz"
-NEAR = 0.02  # metres
-NEARLY = 0.85  # of the best channel's lead over chance
-STRONG = 0.75  # an AUC worth a caution, where there is no test to go by
+CONFOUNDED = "Class and time are confounded, so drift alone could give these AUCs."
 
 
 class Tested(Protocol):
@@ -30,15 +26,47 @@ class Tested(Protocol):
 Test = TypeVar("Test", bound=Tested)
 
 
-def combining(combined: Sequence[Result], channel: Result) -> str:
-    """Whether any combined row beats the nested best channel, allowing for their number."""
-    pair = strongest(compare_family((result, channel) for result in combined))
-    return combining_sentence(pair, pair.first.row.name, pair.first.auc, channel.auc)
+def findings(table: Comparison, pairs: Sequence[Pair]) -> dict[tuple[str, str], tuple[str, ...]]:
+    """For each features and classifier. `pairs` are the table's `asked_pairs`."""
+    found = {}
+    for classifier in table.classifiers:
+        own = [pair for pair in pairs if pair.first.classifier == classifier]
+        first = [CONFOUNDED] * table.design.folds.confounded + [_on_channels(table, classifier)]
+        last = [kinds_sentence(p, p.first.auc, p.second.auc) for p in own if p.family == KINDS]
+        for features in table.features:
+            combined = [p for p in own if (p.family, p.first.features) == (COMBINING, features)]
+            middle = [
+                combining_sentence(best, best.first.cell, best.first.auc, best.second.auc)
+                for best in ([strongest(combined)] if combined else [])
+            ]
+            found[features, classifier] = (*first, *middle, *last)
+    return found
 
 
-def waveform_or_spectrum(waveform: Result, spectrum: Result) -> str:
-    (pair,) = compare_family([(waveform, spectrum)])
-    return kinds_sentence(pair, waveform.auc, spectrum.auc)
+def _on_channels(table: Comparison, classifier: str) -> str:
+    singles = [r for r in table.results if r.row.single and r.classifier == classifier]
+    singles.sort(key=lambda result: -result.auc)
+    evidence = {r.cell: table.evidence.get(r.cell, Evidence()) for r in singles}
+    return channels_sentence(evidence, singles[0].cell, singles[0].auc)
+
+
+def channels_sentence(
+    evidence: Mapping[Cell, Evidence], best: Cell, auc: float, what: str = "AUC"
+) -> str:
+    """`evidence` is of every cell of a single channel, from the highest AUC down."""
+    highest = f"{best.channels} has the highest {what} of any channel: {auc:.2f}, {_with(best)}."
+    if all(each.p_corrected is None for each in evidence.values()):
+        return highest
+    real = list(dict.fromkeys(cell.channels for cell, each in evidence.items() if each.significant))
+    if not real:
+        return f"No single channel is clearly above chance. {highest}"
+    total = counted(len({cell.channels for cell in evidence}), "channel")
+    verb = "are" if real[1:] else "is"
+    return f"{len(real)} of {total} {verb} above chance: {listed(real, 4)}. {highest}"
+
+
+def _with(cell: Cell) -> str:
+    return f"with {'both features' if cell.features == BOTH else 'the ' + cell.features}"
 
 
 def strongest(tests: Iterable[Test]) -> Test:
@@ -46,7 +74,7 @@ def strongest(tests: Iterable[Test]) -> Test:
 
 
 def combining_sentence(
-    test: Tested, row: str, auc: float, channel: float, what: str = "AUC"
+    test: Tested, cell: Cell, auc: float, channel: float, what: str = "AUC"
 ) -> str:
     if test.p_holm is None:
         verdict = "Whether combining channels helps cannot be tested here"
@@ -55,8 +83,8 @@ def combining_sentence(
     else:
         verdict = "Combining channels brings no clear gain"
     return (
-        f'{verdict}: "{row}" has {what} {auc:.2f}, against {channel:.2f} for the best channel '
-        f"chosen in training{_p(test, 'corrected ')}."
+        f'{verdict} {_with(cell)}: "{cell.channels}" has {what} {auc:.2f}, against {channel:.2f} '
+        f"for the best channel chosen in training{_p(test, 'corrected ')}."
     )
 
 
@@ -76,33 +104,3 @@ def kinds_sentence(test: Tested, waveform: float, spectrum: float, what: str = "
 
 def _p(test: Tested, kind: str = "") -> str:
     return "" if test.p_holm is None else f" ({kind}{p_text(test.p_holm)})"
-
-
-def eye_caution(table: Comparison) -> tuple[str, ...]:
-    """A caution if a channel next to the eyes has a clear effect, nearly as large as any."""
-    eyes = {channel.name for channel in table.design.trials.channels if _by_the_eyes(channel)}
-    clear = [
-        result
-        for result in table.results
-        if result.row.single and _clear(result, table.evidence.get(result.cell, Evidence()))
-    ]
-    clear.sort(key=lambda result: -result.auc)
-    leading = (r.row.name for r in clear if r.auc - 0.5 >= NEARLY * (clear[0].auc - 0.5))
-    if not (names := [name for name in dict.fromkeys(leading) if name in eyes]):
-        return ()
-    return (
-        f"Some of the best channels lie next to the eyes ({listed(names, 4)}). Blinks or eye "
-        "movements that differ between the classes could explain the effect.",
-    )
-
-
-def _clear(result: Result, evidence: Evidence) -> bool:
-    if evidence.p_corrected is not None:
-        return evidence.significant
-    return result.auc >= STRONG if evidence.ci_low is None else evidence.ci_low > 0.5
-
-
-def _by_the_eyes(channel: Channel) -> bool:
-    place = standard_position(channel.name) or channel.position
-    sites = filter(None, map(standard_position, EYE_SITES))
-    return channel.kind == "eog" or bool(place and any(dist(place, at) < NEAR for at in sites))

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Result
 from eegclass.analysis.rows import Row
 from eegclass.features import Recipe
+from eegclass.inference.estimates import wilson
 from eegclass.models.classifiers import penalty_for, tuned_penalties
 from eegclass.models.equation import Equation, fit_equation
 from eegclass.recordings import Channel
@@ -41,9 +43,7 @@ class Calibration(NamedTuple):
     @property
     def interval(self) -> tuple[Floats, Floats]:
         """Wilson's, of one standard error."""
-        centre = (self.observed * self.trials + 0.5) / (self.trials + 1)
-        half = np.sqrt(self.trials * self.observed * (1 - self.observed) + 0.25) / (self.trials + 1)
-        return centre - half, centre + half
+        return wilson(self.observed, 1 / self.trials)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +100,7 @@ class Model:
         start = float(self.equation.intercept[target] + weights @ self.mean)
         terms = weights * (values - self.mean)
         logit = start + float(terms.sum())
-        return Trace(values, start, terms, logit, float(logistic(logit)))
-
-
-def logistic(logit: Floats | float) -> Floats:
-    """p = 1 / (1 + e^−logit), without overflow."""
-    return np.exp(-np.logaddexp(0, -np.asarray(logit, float)))
+        return Trace(values, start, terms, logit, float(expit(logit)))
 
 
 def fit_model(pipeline: Pipeline, row: Row, features: str) -> Model:
@@ -146,7 +141,7 @@ def _patterns(inputs: Floats, logits: Floats) -> Floats:
 
 
 def calibration(result: Result, target: int = -1) -> Calibration:
-    probability = logistic(result.scores[target])
+    probability = expit(result.scores[target].astype(float))
     hit = result.design.targets[target, result.design.folds.trial]
     count = int(np.clip(len(hit) // TRIALS_PER_BIN, 3, 10))
     # Edges, not ranks: tied probabilities must share a bin.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_expit, softmax
 
 from eegclass.analysis.pipeline import results_of
 from eegclass.analysis.results import Design, Result
@@ -33,8 +34,7 @@ class ClassReport:
 def class_probabilities(scores: NDArray[np.floating]) -> NDArray[np.floating]:
     """Log-odds (targets, trials) → (classes, trials): each class's own, divided by their sum."""
     logits = np.asarray(np.r_[-scores, scores] if len(scores) == 1 else scores, float)
-    logs = -np.logaddexp(0, -logits)
-    return np.exp(logs - np.logaddexp.reduce(logs, 0))
+    return softmax(log_expit(logits), 0)
 
 
 def most_probable(scores: NDArray[np.floating]) -> NDArray[np.intp]:

@@ -12,8 +12,9 @@ from eegclass.recordings import Events, Recording
 from eegclass.settings import Request, Settings
 from eegclass.trials import Trials, class_choices, cut_to_score
 from eegclass.trials.channels import left_out_phrases, pool_channels
-from eegclass.trials.classes import by_file, file_classes, resolve_classes
+from eegclass.trials.classes import by_file, resolve_classes
 from eegclass.trials.cutting import UNLABELLED
+from eegclass.trials.file_names import file_classes
 from eegclass.trials.filters import USABLE
 from eegclass.trials.window import LONG
 from eegclass.words import counted, listed

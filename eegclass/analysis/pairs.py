@@ -1,11 +1,12 @@
 """Paired comparisons between results on the same folds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from eegclass.analysis.families import OTHERS, asked
 from eegclass.analysis.results import Comparison, Result
 from eegclass.errors import InputError
 from eegclass.inference import LEVEL, Estimate, estimate, holm, paired
@@ -25,6 +26,7 @@ class Pair:
     ci_high: float | None = None
     p: float | None = None  # two-sided
     p_holm: float | None = None  # corrected for the pairs that were compared together
+    family: str = ""  # the name of those, if they have one
 
     @property
     def significant(self) -> bool:
@@ -90,16 +92,29 @@ def _described(result: Result) -> str:
     return f"{result.row.name} ({result.design.contrast}, {result.design.scheme})"
 
 
-def usual_pairs(table: Comparison) -> list[Pair]:
-    """The combined rows and the nested best channel, paired where they differ in one respect.
+def asked_pairs(table: Comparison) -> list[Pair]:
+    """The pairs that the findings rest on."""
+    cells = {result.cell: result for result in table.with_nested}
+    combined = [row.name for row in table.rows if not row.single]
+    return [
+        replace(pair, family=family)
+        for family, pairs in asked(table.request.settings, combined, cells)
+        for pair in compare_family((cells[a], cells[b]) for a, b in pairs)
+    ]
 
-    No row is here because it scored well, so the choice of pairs flatters none.
+
+def usual_pairs(table: Comparison) -> list[Pair]:
+    """Those of the findings; then the other pairs of combined rows and the nested best channel
+    that differ in one respect. No row is here because it scored well, so the choice flatters none.
     """
     single = len(table.design.trials.channels) == 1
-    results = [r for r in table.results if r.row.single == single] + list(table.chosen)
+    results = [r for r in table.in_order if r.row.single == single] + list(table.chosen)
     results.sort(key=lambda r: table.features.index(r.features))
-    return compare_family(
+    first = asked_pairs(table)
+    taken = {(pair.first, pair.second) for pair in first}
+    others = compare_family(
         (a, b)
         for a, b in combinations(results, 2)
-        if sum(x != y for x, y in zip(a.cell, b.cell, strict=True)) == 1
+        if sum(x != y for x, y in zip(a.cell, b.cell, strict=True)) == 1 and (a, b) not in taken
     )
+    return first + [replace(pair, family=OTHERS) for pair in others]

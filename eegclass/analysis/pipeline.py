@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eegclass.analysis.cache import Cache
 from eegclass.analysis.results import Curve, Design, Result
-from eegclass.analysis.rows import Row, table_rows
+from eegclass.analysis.rows import Row, combinable, table_rows
 from eegclass.features import Features, extract
 from eegclass.files import stamps
 from eegclass.models.classifiers import Fit, fit_classifier
@@ -51,7 +51,7 @@ class Pipeline:
         files = [*(self._in_memory or self.request.files), *self._tested]
         readings = self.settings.only(Reading).for_each(len(files))
         return [
-            (file, file) if isinstance(file, Recording) else _open(file, reading, self.cache)
+            (file, file) if isinstance(file, Recording) else open_cached(file, reading, self.cache)
             for file, reading in zip(files, readings, strict=True)
         ]
 
@@ -100,6 +100,11 @@ class Pipeline:
     def rows(self) -> tuple[Row, ...]:
         return table_rows(self.design.trials.channels, self.settings.combine)
 
+    def with_usable_combinations(self) -> tuple["Pipeline", list[str]]:
+        """Without those that need a channel which these recordings lack, and a note for each."""
+        kept, notes = combinable(self.settings.combine, self.design.trials.channels)
+        return self.but(combine=kept) if notes else self, notes
+
     def features(self, decorrelated: bool = False, fold: int | None = None) -> Features:
         """Where whole files are held out, a `fold` has cleaning fitted on its training trials.
 
@@ -133,6 +138,10 @@ class Pipeline:
             joined[:, :, place] = values[channels]
         return joined.reshape(len(rows), values.shape[1], -1)
 
+    def model(self, classifier: str) -> object:
+        """The user's estimator of this name, or else the name."""
+        return self.estimators.get(classifier, classifier)
+
     def fit(
         self,
         rows: Sequence[Row],
@@ -150,7 +159,7 @@ class Pipeline:
         Other `settings` may change the model, but not the trials or the features.
         """
         folds = self.design.folds if folds is None else folds
-        model = self.estimators.get(classifier, classifier)
+        model = self.model(classifier)
         apart = self.design.cleans_each_fold
         fits = [
             fit_classifier(
@@ -198,7 +207,7 @@ def _bits(mask: NDArray[np.bool_] | None) -> bytes | None:
     return None if mask is None else np.packbits(mask).tobytes()
 
 
-def _open(path: Path, reading: Reading, cache: Cache) -> tuple[Recording, Hashable]:
+def open_cached(path: Path, reading: Reading, cache: Cache) -> tuple[Recording, Hashable]:
     """A recording, and a version that changes when any of its files does."""
 
     def read() -> tuple[Recording, Hashable]:

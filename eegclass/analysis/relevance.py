@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.analysis.pipeline import Pipeline
-from eegclass.analysis.rows import Row
 from eegclass.features import Recipe
 from eegclass.models.relevance import correlation, information
 from eegclass.work import progress
@@ -24,23 +23,23 @@ class Relevance:
     information: NDArray[np.floating]  # (channels, features), in bits, with all the classes
 
 
-def relevance_maps(pipeline: Pipeline, row: Row, features: str, target: int = -1) -> Relevance:
-    """For every channel; decorrelated if the row is. `target` indexes the classes."""
+def relevance_maps(pipeline: Pipeline, features: str, target: int = -1) -> Relevance:
+    """For every channel. `target` indexes the classes."""
 
     def compute() -> Relevance:
         trials, stratum = pipeline.design.trials, pipeline.design.folds.stratum
-        found = pipeline.features(row.decorrelated)
+        found = pipeline.features()
         positive = trials.label == range(len(trials.classes))[target]
         maps = []
         for done, values in enumerate(found.select(features)):
             progress("Rating features", done / len(trials.channels))
             values = _levelled(values, stratum)
             maps.append((correlation(values, positive), information(values, trials.label)))
-        names = tuple(channel.name for channel in trials.channels)
+        names = trials.names
         r, bits = np.swapaxes(maps, 0, 1)
         return Relevance(names, features, found.recipe, trials.classes[target], r, bits)
 
-    key = "relevance", pipeline.key, row.decorrelated, features, target
+    key = "relevance", pipeline.key, features, target
     return pipeline.cache.get(key, compute)
 
 

@@ -1,8 +1,9 @@
 """What an analysis gives: immutable, and small enough to keep."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +33,11 @@ class Design:
 
     trials: Trials  # without their signal: `data` has no channels
     folds: Folds
+    case: str = "trial"  # what is classified, or else "participant"
 
     @classmethod
     def of(cls, trials: Trials, folds: Folds) -> "Design":
-        return cls(replace(trials, data=trials.data[:0].copy()), folds)
+        return cls(trials.without_signal(), folds)
 
     @cached_property
     def targets(self) -> NDArray[np.bool_]:
@@ -73,6 +75,11 @@ class Design:
         return self.trials.notes + self.folds.notes
 
     @property
+    def measure(self) -> str:
+        """What a result's headline is."""
+        return "AUC ± SD over folds" if len(self.folds) > 1 else "AUC on the test recordings"
+
+    @property
     def contrast(self) -> str:
         """Such as "T1 (23) vs T2 (22)"."""
         sizes = np.bincount(self.trials.label)
@@ -86,7 +93,7 @@ class Design:
             [
                 counted(len(trials), "trial") + dropped,
                 self.scheme,
-                f"{round(trials.tmin, 2):g} to {round(trials.tmin + trials.duration, 2):g} s",
+                f"{round(trials.tmin, 2):g} to {round(trials.tmax, 2):g} s",
                 f"{trials.band[0]:.3g} to {trials.band[1]:.3g} Hz",
             ]
         )
@@ -155,7 +162,9 @@ class Comparison:
     luck: float | None = None  # the AUC that the best channel reaches on shuffled labels
     needed: float | None = None  # an AUC above this survives the correction
     chosen: tuple[Result, ...] = ()  # the best channel of each fold, by its training trials
-    findings: tuple[str, ...] = ()  # plain sentences, to stand above the results
+    best_rows: tuple[Result, ...] = ()  # likewise the best row, for the waveform and the spectrum
+    # What stands above the results, by features and classifier.
+    sentences: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     cautions: tuple[str, ...] = ()  # notes on the results, beyond those on the design
 
     @cached_property
@@ -175,8 +184,34 @@ class Comparison:
         return self.request.settings.main_features
 
     @property
+    def findings(self) -> tuple[str, ...]:
+        """Of the first classifier and the main column: both fixed beforehand."""
+        return self.findings_on(self.main_features)
+
+    def findings_on(self, features: str) -> tuple[str, ...]:
+        return self.sentences.get((features, self.classifiers[0]), ())
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        return self.design.notes + self.cautions
+        return self.cautions + self.design.notes
+
+    @property
+    def in_order(self) -> list[Result]:
+        """The results row by row."""
+        cells = product((row.name for row in self.rows), self.features, self.classifiers)
+        return [result for cell in cells if (result := self.cells.get(Cell(*cell)))]
+
+    @property
+    def with_nested(self) -> list[Result]:
+        """The results, and then those that are chosen inside the training folds."""
+        return [*self.in_order, *self.chosen, *self.best_rows]
+
+    def of_classifier(self, classifier: str) -> "Comparison":
+        """The same table, as if this were its only classifier."""
+        if self.classifiers == (classifier,):
+            return self
+        settings = self.request.settings.but(classifier=classifier)
+        return replace(self, request=self.request.but(settings=settings))
 
     @property
     def complete(self) -> bool:
@@ -199,8 +234,24 @@ class Comparison:
         evidence = self.evidence.get(result.cell)
         return evidence is not None and evidence.significant
 
-    def leading(self, features: str, channels: int = 2) -> list[str]:
+    def text(self, result: Result | None) -> str:
+        """What a cell says: "0.94 ± 0.08 *"."""
+        return result.headline + " *" * self.significant(result) if result else ""
+
+    def best_first(self, features: Sequence[str] = (), classifier: str | None = None) -> list[str]:
+        """Row names: combinations, then channels by their best AUC in these columns, or any."""
+        columns = [self.column(name, classifier) for name in features or self.features]
+        singles = [row.name for row in self.rows if row.single]
+        singles.sort(key=lambda name: -max((c[name].auc for c in columns if name in c), default=0))
+        return [row.name for row in self.rows if not row.single] + singles
+
+    def leading(self, features: str) -> list[str]:
         """The rows to show until the user picks some: combinations and the best channels."""
         singles = [result for result in self.column(features).values() if result.row.single]
-        best = sorted(singles, key=lambda result: -result.auc)[:channels]
+        best = sorted(singles, key=lambda result: -result.auc)[: leaders(len(singles))]
         return [row.name for row in self.rows if not row.single] + [r.row.name for r in best]
+
+
+def leaders(channels: int) -> int:
+    """How many channels stand out unless the user picks: all of a headband's, or else two."""
+    return channels if channels <= 4 else 2

@@ -100,3 +100,15 @@ def _lobe(name: str, right: float, front: float, up: float) -> str:
         return "temporal"
     edges = ("frontal", 0.5), ("central", -0.5), ("parietal", -0.8)
     return next((lobe for lobe, edge in edges if front > edge * radius), "occipital")
+
+
+def combinable(texts: Sequence[str], channels: Sequence[Channel]) -> tuple[list[str], list[str]]:
+    """The combinations that these channels allow, and a note for each of the others."""
+    kept, notes = [], []
+    for text in texts:
+        try:
+            combination(text, channels)
+            kept.append(text)
+        except InputError:
+            notes.append(f'"{text}" is left out, as a channel of it is absent or unusable.')
+    return kept, notes

@@ -67,9 +67,9 @@ class Signals:
 def signals(pipeline: Pipeline, names: Sequence[str]) -> Signals:
     """Averages reach beyond the trial and spectra beyond the band, so that both can be widened."""
     trials = pipeline.trials
-    end, margin = trials.tmin + trials.duration, max(0.2, trials.duration / 4)
+    end, margin = trials.tmax, max(0.2, trials.duration / 4)
     wide = trials
-    if trials.event[-1] + 1 == len(trials):  # pieces of long events have no time around them
+    if not trials.in_pieces:  # pieces of long events have no time around them
         wide = _like(pipeline, names, tmin=min(0, trials.tmin) - margin, tmax=end + margin)
     unfiltered = _like(pipeline, names, filter=False)
     order = np.argsort(trials.label, kind="stable")
@@ -109,7 +109,7 @@ def _like(pipeline: Pipeline, names: Sequence[str], **changes: object) -> Trials
 
 
 def _of(trials: Trials, name: str) -> NDArray[np.float32]:
-    return trials.data[[channel.name for channel in trials.channels].index(name)]
+    return trials.data[trials.names.index(name)]
 
 
 def _class_means(x: NDArray, values: NDArray, trials: Trials) -> ClassMeans:

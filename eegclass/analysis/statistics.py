@@ -1,6 +1,6 @@
 """Says which of a table's findings are real."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eegclass.analysis.chance import (
@@ -10,33 +10,34 @@ from eegclass.analysis.chance import (
     permuted_classifiers,
 )
 from eegclass.analysis.choosing import best_of, training_merits
-from eegclass.analysis.findings import combining, eye_caution, waveform_or_spectrum
-from eegclass.analysis.pairs import estimates
+from eegclass.analysis.eyes import eye_caution
+from eegclass.analysis.families import RIVALS
+from eegclass.analysis.findings import findings
+from eegclass.analysis.pairs import asked_pairs, estimates
 from eegclass.analysis.pipeline import Pipeline
-from eegclass.analysis.results import Cell, Comparison, Evidence
+from eegclass.analysis.results import Cell, Comparison, Design, Evidence, Result
 from eegclass.inference import LEVEL, interval
 from eegclass.settings.validation import USUAL_PERMUTATIONS
 from eegclass.words import counted, duration, listed
 
-__all__ = ["add_statistics", "permutation_seconds"]
-TOO_SMALL = "This design is too small"
-
-KINDS = "waveform", "spectrum"
-
 
 def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison]:
     """A complete table with its intervals and findings, and then with its p-values, if any."""
-    table = _with_findings(pipeline, replace(table, evidence=_intervals(table)))
-    classifiers = permuted_classifiers(pipeline)
-    missing = _why_p_is_missing(table, classifiers)
-    yield replace(table, cautions=eye_caution(table) + missing)
+    table = _with_nested(pipeline, replace(table, evidence=_intervals(table)))
+    classifiers, pairs = permuted_classifiers(pipeline), asked_pairs(table)
+
+    def in_words(table: Comparison, *more: str) -> Comparison:
+        cautions = *eye_caution(table), *_why_p_is_missing(table, classifiers), *more
+        return replace(table, sentences=findings(table, pairs), cautions=cautions)
+
+    yield in_words(table)
     if classifiers:
         chance = against_chance(pipeline, table, classifiers)
         evidence = dict(table.evidence)
         for cell, (p, corrected) in chance.p.items():
             evidence[cell] = replace(evidence[cell], p=p, p_corrected=corrected)
         table = replace(table, evidence=evidence, luck=chance.luck, needed=chance.needed)
-        yield replace(table, cautions=eye_caution(table) + missing + _too_small(chance))
+        yield in_words(table, *_too_small(chance, table.design))
 
 
 def _intervals(table: Comparison) -> dict[Cell, Evidence]:
@@ -46,25 +47,21 @@ def _intervals(table: Comparison) -> dict[Cell, Evidence]:
     return dict(zip(table.cells, map(Evidence, low.tolist(), high.tolist()), strict=True))
 
 
-def _with_findings(pipeline: Pipeline, table: Comparison) -> Comparison:
-    """The findings speak of the first classifier and the main column: both fixed beforehand."""
-    classifier, findings, chosen = table.classifiers[0], [], {}
-    kinds = KINDS if set(KINDS) <= set(table.features) else ()
-    merits = training_merits(pipeline, table.features, kinds)
-    if len(table.design.trials.channels) > 1:
-        chosen = {
-            (features, name): best_of(table, merits[features], features, name, singles=True)
-            for features in table.features
-            for name in table.classifiers
-        }
-        combined = [r for r in table.column(table.main_features).values() if not r.row.single]
-        findings.append(combining(combined, chosen[table.main_features, classifier]))
-    if kinds:
-        best = (best_of(table, merits[kind], kind, classifier, singles=False) for kind in kinds)
-        findings.append(waveform_or_spectrum(*best))
-    if table.design.folds.confounded:
-        findings.insert(0, "Class and time are confounded, so drift alone could give these AUCs.")
-    return replace(table, findings=tuple(findings), chosen=tuple(chosen.values()))
+def _with_nested(pipeline: Pipeline, table: Comparison) -> Comparison:
+    """With the best channel of each column, and the best row of the waveform and the spectrum."""
+    rivals = RIVALS if set(RIVALS) <= set(table.features) else ()
+    merits = training_merits(pipeline, table.features, rivals)
+
+    def best(columns: Sequence[str], singles: bool) -> tuple[Result, ...]:
+        return tuple(
+            best_of(table, merits[features], features, classifier, singles=singles)
+            for features in columns
+            for classifier in table.classifiers
+        )
+
+    several = len(table.design.trials.channels) > 1
+    chosen = best(table.features, singles=True) if several else ()
+    return replace(table, chosen=chosen, best_rows=best(rivals, singles=False))
 
 
 def _why_p_is_missing(table: Comparison, permuted: tuple[str, ...]) -> tuple[str, ...]:
@@ -78,10 +75,12 @@ def _why_p_is_missing(table: Comparison, permuted: tuple[str, ...]) -> tuple[str
     )
 
 
-def _too_small(chance: Chance) -> tuple[str, ...]:
+def _too_small(chance: Chance, design: Design) -> tuple[str, ...]:
+    if design.case == "participant" and (chance.smallest_p > LEVEL or (chance.needed or 0) >= 1):
+        return (f"There are too few participants for a corrected p to reach {LEVEL}.",)
     if chance.smallest_p > LEVEL:
         return (
-            f"{TOO_SMALL} for p to reach {LEVEL}: its blocks can trade labels in so "
+            f"This design is too small for p to reach {LEVEL}: its blocks can trade labels in so "
             f"few ways that p is at least {chance.smallest_p:.2g}. Pool more recordings.",
         )
     if chance.needed is None:
@@ -89,7 +88,7 @@ def _too_small(chance: Chance) -> tuple[str, ...]:
         return (f"With {count}, p cannot reach {LEVEL}. Ask for {USUAL_PERMUTATIONS} or more.",)
     if chance.needed >= 1:
         return (
-            f"{TOO_SMALL} for a corrected p to reach {LEVEL}: luck alone gives some "
+            f"This design is too small for a corrected p to reach {LEVEL}: luck alone gives some "
             "cell of the table an AUC of 1. Pool more recordings, or choose fewer channels.",
         )
     return ()

@@ -46,6 +46,11 @@ class AucMap:
     clusters: Clusters | None = None  # they come later in the stream
     notes: tuple[str, ...] = ()
 
+    @property
+    def stem(self) -> str:
+        """Of its files: the name of the question that it answers."""
+        return "time-course" if self.kind == "course" else self.kind
+
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         """The row and the column nearest to a point of the figure."""
         column = int(np.searchsorted(self.x[1:-1], x, "right"))
@@ -117,7 +122,7 @@ def _cell(pipeline: Pipeline, found: AucMap, row: int, column: int) -> Result:
 
 
 def _parts(pipeline: Pipeline, kind: str, row: Row | None, folds: Folds) -> list[_Part]:
-    names = [channel.name for channel in pipeline.design.trials.channels]
+    names = pipeline.design.trials.names
 
     def values(fold: int) -> NDArray[np.float32]:
         if kind == "channel-band":
@@ -189,7 +194,7 @@ def _observed(pipeline: Pipeline, kind: str, row: Row | None) -> AucMap:
     else:
         found = moments(pipeline, bool(row and row.decorrelated))
         columns, x, notes = found.bins.names(), found.drawn_edges, _on_timing(pipeline, found)
-    rows = (row.name,) if row else tuple(channel.name for channel in design.trials.channels)
+    rows = (row.name,) if row else design.trials.names
     rows = columns if kind == "generalisation" else rows
     sd = aucs.std(-1, ddof=min(1, len(design.folds) - 1))
     return AucMap(kind, design, row, rows, columns, x, aucs.mean(-1), sd, notes=notes)

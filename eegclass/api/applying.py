@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from eegclass.analysis.applying import apply_model, open_for_model
-from eegclass.analysis.saved_model import load_model
+from eegclass.analysis.model_file import load_model
 from eegclass.api.reply import Reply
 from eegclass.api.sources import class_specs, recordings_of, several
-from eegclass.export.model_tables import write_prediction
+from eegclass.export.folder import write_prediction
 from eegclass.questions.model import predicted
 from eegclass.settings import Reading
 

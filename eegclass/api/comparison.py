@@ -9,12 +9,11 @@ from eegclass import work
 from eegclass.analysis import Comparison, Pipeline, Result
 from eegclass.analysis.full import full_comparison
 from eegclass.api.reply import Reply, drawn
-from eegclass.api.sources import pipeline_of, several
-from eegclass.errors import InputError
+from eegclass.api.sources import folder_of, pipeline_of, several
+from eegclass.export.comparison_report import notebook_html
 from eegclass.export.folder import check_out, write_folder
 from eegclass.export.offers import offered, table_files
 from eegclass.export.pair_tables import chosen_pairs_table, pairs_table
-from eegclass.export.report import notebook_html
 from eegclass.export.tables import auc_table, scores_table
 from eegclass.figures.roc import roc_figure
 from eegclass.figures.scalp import auc_maps
@@ -131,12 +130,11 @@ def compare(
     `source` is a path, an MNE Raw or Epochs, or a list of them to pool. `classes` names the
     events, the positive one last; a mapping such as {"left": ["T1", "T3"], …} merges them.
     """
-    if report and out is None:
-        raise InputError("The report needs a folder to go to. Add out=.")
+    folder = folder_of(out, report)
     pipeline = pipeline_of(source, classes, options)
-    if out is not None:
-        check_out(pipeline.request, Path(out), report)
+    if folder:
+        check_out(pipeline.request, folder, report)
     results = Results(pipeline, work.last(full_comparison(pipeline)))
-    if out is not None:
-        results.save(out, report)
+    if folder:
+        results.save(folder, report)
     return results

@@ -10,7 +10,7 @@ from eegclass.analysis.cache import FOR_QUESTIONS
 from eegclass.errors import InputError
 from eegclass.models.estimators import name_classifiers
 from eegclass.recordings import Recording, from_mne, open_recording
-from eegclass.recordings.finding import sole_recording
+from eegclass.recordings.requests import request_for
 from eegclass.settings import Reading
 from eegclass.settings.file import make_request
 
@@ -24,6 +24,12 @@ def several(value: Any) -> list[Any]:
         return [value] if alone else list(value)
     except TypeError:
         return [value]
+
+
+def folder_of(out: Any, report: bool) -> Path | None:
+    if report and out is None:
+        raise InputError("The report needs a folder to go to. Add out=.")
+    return None if out is None else Path(out)
 
 
 def class_specs(classes: Any) -> list[str]:
@@ -55,14 +61,7 @@ def pipeline_of(source: Any, classes: Any, options: dict[str, Any]) -> Pipeline:
     options |= {"classes": class_specs(classes) or None, "classifier": names or None}
     cache = Cache(FOR_QUESTIONS)
     if all(isinstance(each, str | os.PathLike) for each in sources + tested):
-        files, tests = (
-            [sole_recording(Path(each)) for each in group] for group in (sources, tested)
-        )
-        marked = {
-            sole_recording(Path(file)): at for file, at in options.pop("bad_trials", {}).items()
-        }
-        request = make_request(files=files, test_files=tests or None, bad_trials=marked, **options)
-        return Pipeline(request, cache, estimators=estimators)
+        return Pipeline(request_for(sources, tested, **options), cache, estimators=estimators)
     request = make_request(**options)
     recordings = recordings_of(sources + tested, request.settings.only(Reading))
     return Pipeline(

@@ -17,14 +17,15 @@ from eegclass.analysis.study import (
     usual_store,
     workers_for,
 )
+from eegclass.analysis.study.findings import shortfall
 from eegclass.api.reply import drawn
-from eegclass.api.sources import class_specs, several
-from eegclass.errors import InputError
-from eegclass.export import study as export
-from eegclass.figures.study import Column, study_figures
-from eegclass.settings.file import make_request
-from eegclass.settings.study import StudyChoices, make_choices
-from eegclass.words import listed
+from eegclass.api.sources import class_specs, folder_of, several
+from eegclass.errors import InputError, one_of
+from eegclass.export import study_tables as tables
+from eegclass.export.study import check_out, write_study
+from eegclass.figures.study import FIGURES, Column
+from eegclass.settings.file import make_choices, make_request
+from eegclass.settings.study import StudyChoices
 
 _LISTS = "include", "tasks", "runs", "groups"
 
@@ -39,24 +40,24 @@ class StudyResults:
     @cached_property
     def table(self) -> Any:
         """The columns of auc.csv: every participant's results."""
-        return export.auc_table(self._study).frame()
+        return tables.auc_table(self._study).frame()
 
     @cached_property
     def group(self) -> Any:
-        return export.group_table(self._study).frame()
+        return tables.group_table(self._study).frame()
 
     def pairs(self) -> Any:
-        return export.pairs_table(self._study).frame()
+        return tables.pairs_table(self._study).frame()
 
     @cached_property
     def scores(self) -> Any:
         """With classes of participants, each one's held-out probability."""
-        return export.scores_table(self._study).frame()
+        return tables.scores_table(self._study).frame()
 
     @cached_property
     def files(self) -> Any:
         """Which recordings were given to which participant."""
-        return export.files_table(self._study.plan).frame()
+        return tables.files_table(self._study.plan).frame()
 
     def plot(
         self,
@@ -67,23 +68,20 @@ class StudyResults:
     ) -> Any:
         """A matplotlib figure: "roc", "participants-by-channel", "scalp-maps" or "participants"."""
         study = self._study
-        for asked, known in [
-            ([figure], export.FIGURES),
-            (several(rows), study.rows),
-            (several(features), study.features),
-            (several(classifier), study.classifiers),
-        ]:
-            for name in set(asked) - set(known):
-                raise InputError(f'This study has no "{name}". Choose among {listed(known)}.')
-        figures = study_figures(Column.of(study, features, classifier, several(rows)))
-        return drawn(next(each for each in figures if each.name == figure))
+        column = Column.of(
+            study,
+            features and one_of(study.features, features, "kind of feature"),
+            classifier and one_of(study.classifiers, classifier, "classifier"),
+            [one_of(study.rows, row, "row") for row in several(rows)],
+        )
+        return drawn(FIGURES[one_of(FIGURES, figure, "figure")].draw(column))
 
     def save(self, folder: str | Path, report: bool = False) -> None:
         """Write the files of `eegclass study --out`."""
-        export.write_study(self._study, Path(folder), report)
+        write_study(self._study, Path(folder), report)
 
     def __repr__(self) -> str:
-        lines = self._study.summary, export.shortfall(self._study), *self.findings, str(self.group)
+        lines = self._study.summary, shortfall(self._study), *self.findings, str(self.group)
         return "\n".join(filter(None, lines))
 
 
@@ -107,20 +105,21 @@ def study(
     sources = several(source)
     if not all(isinstance(each, str | os.PathLike) for each in sources):
         raise InputError("A study reads its recordings from files. Give a folder or paths.")
-    if report and out is None:
-        raise InputError("The report needs a folder to go to. Add out=.")
+    folder = folder_of(out, report)
     given = {name: options.pop(name, None) for name in StudyChoices.model_fields}
     given |= {name: several(given[name]) or None for name in _LISTS}
     request = make_request(classes=class_specs(classes) or None, **options)
-    files, choices = find_study(list(map(Path, sources)), make_choices(**given))
-    plan, folder = plan_study(request.but(files=files), choices), None if out is None else Path(out)
+    files, choices = find_study(
+        list(map(Path, sources)), make_choices(options.get("settings"), **given)
+    )
+    plan = plan_study(request.but(files=files), choices)
     if folder:
-        export.check_out(plan, folder, report)
+        check_out(plan, folder, report)
     kept = usual_store(folder) if store is True else Store(Path(store) if store else None)
     with closing(run_study(plan, workers_for(jobs, scheduler), kept)) as steps:
         results = StudyResults(done := work.last(steps))
     if folder:
         results.save(folder, report)
     for subject, problem in done.problems[:1]:
-        warnings.warn(f"{export.shortfall(done)} {subject}: {problem}", stacklevel=2)
+        warnings.warn(f"{shortfall(done)} {subject}: {problem}", stacklevel=2)
     return results

@@ -31,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from eegclass.analysis.applying import apply_model, open_for_model
-    from eegclass.analysis.saved_model import load_model
+    from eegclass.analysis.model_file import load_model
     from eegclass.cli.terminal import console, print_notes, progress_bar
-    from eegclass.export.model_tables import prediction_table, write_prediction
+    from eegclass.export.folder import write_prediction
+    from eegclass.export.model_tables import prediction_table
 
     model, request = load_model(arguments.model), request_from(arguments)
     with progress_bar():

@@ -73,15 +73,19 @@ def add_recordings(parser: argparse.ArgumentParser) -> None:
 def request_from(arguments: argparse.Namespace) -> Request:
     known = {*Settings.model_fields, *Request.model_fields, "preset"}
     options = {name: value for name, value in vars(arguments).items() if name in known}
+    if "test_files" not in options:
+        return make_request(**options)
+    from eegclass.recordings.requests import request_for
+
     bad_trials: dict[str, list[str]] = {}
-    for file, *onsets in getattr(arguments, "bad_trials", None) or ():
+    for file, *onsets in arguments.bad_trials or ():
         if not onsets:
             raise InputError(f"--bad-trials {file} names no trial. Give a file, then onsets.")
         bad_trials.setdefault(file, []).extend(onsets)
-    if "test_files" in options and (bad_trials or options.get("settings")):
-        from eegclass.recordings.finding import sole_recording
+    return request_for(**options, bad_trials=bad_trials)
 
-        for name in "files", "test_files":
-            options[name] = options[name] and list(map(sole_recording, options[name]))
-        bad_trials = {str(sole_recording(Path(file))): at for file, at in bad_trials.items()}
-    return make_request(**options, bad_trials=bad_trials)
+
+def require_out(arguments: argparse.Namespace, *flags: str) -> None:
+    for flag in flags:
+        if getattr(arguments, flag) and not arguments.out:
+            raise InputError(f"--{flag} needs a folder to write to. Add --out DIR.")

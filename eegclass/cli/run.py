@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eegclass import work
-from eegclass.cli.options import add_analysis, add_recordings, request_from
-from eegclass.errors import InputError
+from eegclass.cli.options import add_analysis, add_recordings, request_from, require_out
 from eegclass.questions import QUESTIONS, question
 from eegclass.settings import Request
 
@@ -36,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out
-    for name in "report", "ask", "tables":
-        if getattr(arguments, name) and not out:
-            raise InputError(f"--{name} needs a folder to write to. Add --out DIR.")
+    require_out(arguments, "report", "ask", "tables")
     for name in arguments.ask:
         question(name)
     request = request_from(arguments)
@@ -61,9 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
 
                 save(focus, arguments.save_model)
             if out:
-                more = table_files(arguments.tables, table, pipeline) | _answers(
-                    arguments.ask, focus
-                )
+                more = table_files(arguments.tables, table, pipeline)
+                more |= _answers(arguments.ask, focus)
                 write_folder(table, out, pipeline, arguments.report, more)
     if arguments.save_model:
         print(f'Saved the model of "{focus.row.name}", {focus.features}, as {arguments.save_model}')

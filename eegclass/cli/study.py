@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eegclass import work
-from eegclass.cli.options import add_analysis, request_from
-from eegclass.errors import InputError
-from eegclass.settings.study import StudyChoices, make_choices
+from eegclass.cli.options import add_analysis, request_from, require_out
+from eegclass.settings.file import make_choices
+from eegclass.settings.study import StudyChoices
 from eegclass.words import counted, listed
 from eegclass.work import Watcher
 
@@ -56,13 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from eegclass.analysis.study import find_study, plan_study
-    from eegclass.export.study import check_out, shortfall, write_study
+    from eegclass.analysis.study.findings import shortfall
+    from eegclass.export.study import check_out, write_study
 
     out, request = arguments.out, request_from(arguments)
-    if arguments.report and not out:
-        raise InputError("The report needs a folder to go to. Add --out DIR.")
+    require_out(arguments, "report")
     given = {name: v for name, v in vars(arguments).items() if name in StudyChoices.model_fields}
-    files, choices = find_study(arguments.sources, make_choices(**given))
+    files, choices = find_study(arguments.sources, make_choices(arguments.settings, **given))
     plan = plan_study(request.but(files=files), choices)
     if arguments.list:
         _print_grouping(plan, len(plan.participants))
@@ -78,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
         if out:
             write_study(study, out, arguments.report)
     if out:
-        print(f"Wrote the tables and figures to {out}")
+        print(f"Wrote the {'report, ' * arguments.report}tables and figures to {out}")
     for subject, problem in study.problems:
         print(f"{subject}: {problem}", file=sys.stderr)
     if study.problems:
@@ -111,11 +111,11 @@ def _computed(plan: "Plan", arguments: argparse.Namespace) -> "Study":
 
 
 def _print_grouping(plan: "Plan", most: int) -> None:
-    from eegclass.analysis.study.naming import common_folder
+    from eegclass.analysis.study.naming import common_folder, folders_of
 
     root = common_folder([run.file for run in plan.runs])
     for each in plan.participants[:most]:
-        paths = (Path(*file.parts[len(root.parts) :]) for file in each.request.files)
+        paths = (Path(*folders_of(file, root), file.name) for file in each.request.files)
         files = listed((path.as_posix() for path in paths), 100)
         print(f"{each.subject}{f' ({each.group})' * bool(each.group)}: {files}")
     if more := len(plan.participants[most:]):
@@ -123,23 +123,13 @@ def _print_grouping(plan: "Plan", most: int) -> None:
 
 
 def _print_study(study: "Study") -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    from eegclass.cli.terminal import console, print_notes
-    from eegclass.export.study import headline_table, legend
+    from eegclass.cli.terminal import print_results
+    from eegclass.export.study_tables import headline_table
+    from eegclass.figures.legends import study_legend
 
     _print_grouping(study.plan, 8)
-    screen, table = console(), headline_table(study)
-    screen.print(f"\n{study.summary}", style="bold")
-    for finding in study.findings:
-        screen.print(finding)
-    grid = Table(*table.columns, box=None, pad_edge=False)
-    for row in table.printed():
-        grid.add_row(*(Text(cell, "bold" * cell.endswith(" *")) for cell in row))
-    screen.print()
-    screen.print(grid)
-    screen.print(f"\n{legend(study)}", style="dim")
-    print_notes(study.notes)
     if study.reused:
-        screen.print(f"Took {counted(study.reused, 'participant')} from an earlier run.")
+        print(f"Took {counted(study.reused, 'participant')} from an earlier run.")
+    print()
+    table = headline_table(study)
+    print_results(study.summary, study.findings, table, study_legend(study), study.notes)

@@ -1,13 +1,16 @@
 """Printing and progress. Nothing printed is read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from eegclass.analysis import Comparison
+from eegclass.export.table import Table
+from eegclass.export.tables import headline_table
+from eegclass.figures.legends import luck_text, table_legend
 from eegclass.work import Watcher, watched_by
 
 
@@ -24,38 +27,41 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_comparison(table: Comparison) -> None:
-    screen = console()
-    screen.print(f"{table.design.contrast} · {table.design.summary}", style="bold")
-    for finding in table.findings:
-        screen.print(finding)
-    for classifier in table.classifiers:
-        screen.print()
-        screen.print(_grid(table, classifier))
-    screen.print("\nAUC, as mean ± SD over folds.", style="dim")
-    if table.luck is not None:
-        screen.print(
-            "* Above chance, with p ≤ 0.05 corrected for the whole table. "
-            f"By luck alone the best channel reaches {table.luck:.2f}.",
-            style="dim",
-        )
-    print_notes(table.notes)
+    print_results(
+        f"{table.design.contrast} · {table.design.summary}",
+        table.findings,
+        headline_table(table),
+        f"{table_legend(table)} {luck_text(table)}",
+        table.notes,
+        table.design.trials.left_out.items(),
+    )
 
 
-def _grid(table: Comparison, classifier: str) -> Table:
-    """Combinations first, then channels from best to worst."""
-    columns = [table.column(features, classifier) for features in table.features]
-    title = None if table.classifiers == ("logistic",) else Text(classifier, "bold")
-    grid = Table("channels", *table.features, box=None, pad_edge=False, title=title)
-    best = {row: max(column[row.name].auc for column in columns) for row in table.rows}
-    for row in sorted(table.rows, key=lambda row: (row.single, -best[row] * row.single)):
-        cells = []
-        for result in (column[row.name] for column in columns):
-            real = table.significant(result)
-            cells.append(Text(result.headline + " *", "bold") if real else Text(result.headline))
-        grid.add_row(Text(row.name), *cells)
-    for name, reason in table.design.trials.left_out.items():
-        grid.add_row(Text(name), Text(reason), style="dim")
-    return grid
+def print_results(
+    summary: str,
+    findings: Sequence[str],
+    table: Table,
+    legend: str,
+    notes: Iterable[str],
+    more_rows: Iterable[Sequence[str]] = (),
+) -> None:
+    screen, said = console(), "\n".join(findings)
+    screen.print(summary, style="bold")
+    screen.print(f"{said}\n")
+    print_table(table, more_rows)
+    screen.print(f"\n{legend.strip()}", style="dim")
+    print_notes(notes)
+    if screen.is_terminal and len(table.rows) + 12 > screen.height:  # they have scrolled away
+        screen.print(f"\n{said}")
+
+
+def print_table(table: Table, more_rows: Iterable[Sequence[str]] = ()) -> None:
+    grid = Grid(*table.columns, box=None, pad_edge=False)
+    for row in table.printed():
+        grid.add_row(*(Text(cell, "bold" * cell.endswith(" *")) for cell in row))
+    for dim in more_rows:
+        grid.add_row(*map(Text, dim), style="dim")
+    console().print(grid)
 
 
 class _Bar(Watcher):

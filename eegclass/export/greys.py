@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eegclass.figures import marks
-from eegclass.figures.colours import DIVERGING, PAPER, Scale
+from eegclass.figures.colours import DIVERGING, Scale, lightness
 from eegclass.figures.composite import Composite
 
 SERIES = "#000000", "#787878", "#303030", "#909090"
@@ -34,9 +34,8 @@ def in_greys(figure: marks.Figure | Composite) -> Any:
     return replace(figure, plots=plots, scale=greys.scale(figure.scale), caption=caption)
 
 
-def _lightness(colour: str) -> str:
-    level = np.dot(list(bytes.fromhex(PAPER.get(colour, colour)[1:])), (0.299, 0.587, 0.114))
-    return "#" + f"{round(level):02x}" * 3
+def _grey(colour: str) -> str:
+    return "#" + f"{round(lightness(colour)):02x}" * 3
 
 
 class _Greys:
@@ -65,7 +64,7 @@ class _Greys:
     def fill(self, colour: str | Sequence[str] | None) -> Any:
         if colour is None or not isinstance(colour, str):
             return colour and [self.fill(each) for each in colour]
-        return self.levels.get(colour) or self.series.get(colour) or _lightness(colour)
+        return self.levels.get(colour) or self.series.get(colour) or _grey(colour)
 
     def mark(self, mark: marks.Mark) -> marks.Mark:
         match mark:

@@ -116,7 +116,7 @@ class Frame:
         small = SMALL * self.font
         handle, room = (HANDLE + HANDLE_GAP) * small, self.cell - self.left
         self.labels = [wrapped(line.label, small, room - handle) for line in self.plot.legend]
-        self.heading = _legend_heading([line.label for line in self.plot.legend])
+        self.heading = self.plot.legend_title
         widest = max(width_of(text, small) for text in [*self.labels, self.heading]) + handle
         beside = widest + GAP * self.font
         self.beside = self.alone and room - self.right - beside > NARROWEST_BY_A_LEGEND * self.font
@@ -278,10 +278,3 @@ def bar_width(scale: Scale, font: float, height: float) -> float:
 
 def _widest(ticks: Ticks, size: float) -> float:
     return max((width_of(text, size) for _, text in ticks), default=0)
-
-
-def _legend_heading(labels: Sequence[str]) -> str:
-    """Labels that end in a result's headline need to say what its numbers are."""
-    if any(re.search(r"  \d\.\d\d ± \d\.\d\d$", label) for label in labels):
-        return "AUC ± SD"
-    return "AUC" if all(re.search(r"(?<!^AUC)  \d\.\d\d$", label) for label in labels) else ""

@@ -3,35 +3,21 @@
 from eegclass import __version__
 from eegclass.analysis import Comparison, Design, Pipeline
 from eegclass.features import Recipe
+from eegclass.features.decorrelation import SHRINKAGE
 from eegclass.inference import relabel
 from eegclass.settings import Settings
 from eegclass.settings.catalogue import BOTH, CLASSIFIERS, DERIVATIONS, classifier_words
 from eegclass.trials import Trials
 from eegclass.words import counted, listed
 
-REFERENCES = {
-    "DeLong et al., 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas "
-    "under two or more correlated receiver operating characteristic curves: a nonparametric "
-    "approach. Biometrics 44(3), 837–845.",
-    "Fawcett, 2006": "Fawcett T (2006). An introduction to ROC analysis. Pattern Recognition "
-    "Letters 27(8), 861–874.",
-    "Holm, 1979": "Holm S (1979). A simple sequentially rejective multiple test procedure. "
-    "Scandinavian Journal of Statistics 6(2), 65–70.",
-    "Nadeau and Bengio, 2003": "Nadeau C, Bengio Y (2003). Inference for the generalization "
-    "error. Machine Learning 52(3), 239–281.",
-    "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
-    "for functional neuroimaging: a primer with examples. Human Brain Mapping 15(1), 1–25.",
-    "Pedregosa et al., 2011": "Pedregosa F, Varoquaux G, Gramfort A, et al. (2011). Scikit-learn: "
-    "machine learning in Python. Journal of Machine Learning Research 12, 2825–2830.",
-    "Welch, 1967": "Welch PD (1967). The use of fast Fourier transform for the estimation of "
-    "power spectra: a method based on time averaging over short, modified periodograms. IEEE "
-    "Transactions on Audio and Electroacoustics 15(2), 70–73.",
-}
-
-
-def references(text: str) -> list[str]:
-    """The works that a text cites, as in "(Welch, 1967)"."""
-    return [work for citation, work in REFERENCES.items() if citation in text]
+ON_ROWS = (
+    'Each channel was classified alone, and all were classified together, as they were ("all") '
+    f"and after whitening by the mean trace-normalised trial covariance with {SHRINKAGE:.0%} "
+    'shrinkage ("all decorrelated").'
+)
+CORRECTED_VARIANCE = (
+    "a variance corrected for the overlap of training sets (Nadeau and Bengio, 2003)"
+)
 
 
 def methods_text(table: Comparison, pipeline: Pipeline) -> str:
@@ -64,10 +50,10 @@ def on_cleaning(trials: Trials, settings: Settings) -> str:
     if trials.left_out:
         reasons = listed(f"{name} ({why})" for name, why in trials.left_out.items())
         sentences.append(f"These channels were left out: {reasons}.")
-    if len(set(trials.event.tolist())) < len(trials):
+    if trials.in_pieces:
         sentences.append(f"Long events or files were cut into trials of {trials.duration:.3g} s.")
     else:
-        end = trials.tmin + trials.duration
+        end = trials.tmax
         sentences.append(f"Trials ran from {trials.tmin:.3g} to {end:.3g} s after each event.")
     if settings.baseline:
         start, end = settings.baseline
@@ -119,33 +105,31 @@ def _on_rows(table: Comparison) -> str:
         if not row.single and row.channels != table.rows[0].channels
     ]
     return (
-        'Each channel was classified alone, and all were classified together, as they were ("all") '
-        "and after whitening by the mean trace-normalised trial covariance with 5% shrinkage "
-        '("all decorrelated"). '
+        f"{ON_ROWS} "
         + (f"So were these combinations, without whitening: {listed(own)}. " if own else "")
         + f"{steps} no labels and {fitted} fitted on {trials}."
     )
 
 
-def on_models(settings: Settings) -> str:
+def on_models(settings: Settings, cases: str = "trials") -> str:
     names = settings.classifier
-    sentences = ["Features were standardised on the training trials."]
+    sentences = [f"Features were standardised on the training {cases}."]
     if settings.derive != "none":
         sentences.append(
             f"They were then reduced to at most {settings.components} "
-            f"{DERIVATIONS[settings.derive].title}, again on the training trials."
+            f"{DERIVATIONS[settings.derive].title}, again on the training {cases}."
         )
     titles = listed(map(classifier_words, names))
     sentences.append(f"The classifier{'s were' if len(names) > 1 else ' was'} {titles}.")
     known = [CLASSIFIERS[name] for name in names if name in CLASSIFIERS]
     penalised = [each.title for each in known if each.penalised]
     if penalised:
-        c = f"{settings.C:g}" if settings.C else "1 / min(trials, features)"
+        c = f"{settings.C:g}" if settings.C else f"1 / min({cases}, features)"
         of = f" of {listed(penalised)}" if len(names) > 1 else ""
         sentences.append(f"The L2 penalty{of} was set by C = {c}.")
     if settings.tune and "logistic" in names:
         sentences.append(
-            "For logistic regression, nested cross-validation on the training trials chose "
+            f"For logistic regression, nested cross-validation on the training {cases} chose "
             "between 0.001 and 100 times that C."
         )
     if borrowed := [each.title for each in known if each.borrowed]:
@@ -189,11 +173,7 @@ def on_statistics(table: Comparison) -> str:
         return "Class and time were confounded, so no interval or p-value was computed."
     if not table.evidence:
         return "No interval or p-value was computed."
-    variance = (
-        "the variance of DeLong et al., 1988"
-        if len(folds) == 1
-        else "a variance corrected for the overlap of training sets (Nadeau and Bengio, 2003)"
-    )
+    variance = "the variance of DeLong et al., 1988" if len(folds) == 1 else CORRECTED_VARIANCE
     sentences = [
         f"The 95% intervals are t intervals with {variance}, widened to a Wilson interval where "
         "that reaches further."
@@ -202,7 +182,7 @@ def on_statistics(table: Comparison) -> str:
         sentences.append(_on_permutations(table, tested))
     sentences.append(
         "Differences between results were tested by two-sided paired t-tests with the same "
-        "variance, corrected for their number (Holm, 1979)."
+        "variance, corrected within each family of pairs (Holm, 1979)."
     )
     if table.chosen:
         sentences.append("Where a best channel is compared, training trials alone chose it.")

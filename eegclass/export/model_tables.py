@@ -1,6 +1,5 @@
 """The tables of classifiers, maps, models and predictions. Trials and folds count from 1."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,8 @@ from eegclass.analysis.model import Model
 from eegclass.analysis.multiclass import ClassReport
 from eegclass.analysis.relevance import Relevance
 from eegclass.analysis.time_maps import AucMap
-from eegclass.export.saving import save_folder
 from eegclass.export.table import Table
 from eegclass.export.tables import CELL
-from eegclass.figures.applying import prediction_figure
 
 LARGEST_EXPONENT = 700  # e to a higher power is no float
 
@@ -93,7 +90,7 @@ def map_table(found: AucMap) -> Table:
         rows.append((found.rows[row], found.columns[column], *numbers))
     places = {"channel-band": ("channels", "band"), "generalisation": ("trained", "tested")}
     columns = *places.get(found.kind, ("channels", "time")), "auc", "sd", "cluster", "p_cluster"
-    return Table(found.kind, columns, rows)
+    return Table(found.stem, columns, rows)
 
 
 def odds_table(model: Model) -> Table:
@@ -143,12 +140,3 @@ def prediction_auc_table(prediction: Prediction) -> Table:
     auc = prediction.result.auc if prediction.result else None
     row = *prediction.cell, len(prediction.trials), auc, *(prediction.interval or (None, None))
     return Table("auc", (*CELL, "trials", "auc", "ci_low", "ci_high"), [row])
-
-
-def write_prediction(prediction: Prediction, folder: Path) -> None:
-    from eegclass.export.drawing import figure_bytes
-
-    tables = prediction_table(prediction), prediction_auc_table(prediction)
-    contents = {f"{table.name}.csv": table.csv() for table in tables}
-    contents["predictions.png"] = figure_bytes(prediction_figure(prediction), "png")
-    save_folder(contents, folder, prediction.inputs, "apply")

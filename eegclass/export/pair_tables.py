@@ -15,7 +15,7 @@ COLUMNS = (
 
 def pairs_table(table: Comparison) -> Table:
     """pairs.csv, for a table that has its statistics. The difference is a minus b."""
-    return Table("pairs", COLUMNS, [_row(pair) for pair in usual_pairs(table)])
+    return Table("pairs", (*COLUMNS, "family"), [(*_row(p), p.family) for p in usual_pairs(table)])
 
 
 def chosen_pairs_table(results: Sequence[Result], names: Sequence[str] | None = None) -> Table:

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
+from eegclass.analysis.results import Cell
 from eegclass.errors import InputError
 from eegclass.export.style import FORMATS
 from eegclass.export.table import Table
+from eegclass.figures.composite import Composite
 from eegclass.figures.marks import Figure
 from eegclass.files import absolute, checksum, require_writable, write_files
 from eegclass.recordings import Recording
@@ -125,11 +127,11 @@ def _may_be_a_recording(path: Path, content: bytes) -> bool:
     new = content[:4096].partition(b"\n")[0].split(b",")[:3]
     return bool(path.stat().st_size) and header not in (
         new,
-        [b"channels", b"features", b"classifier"],
+        [name.encode() for name in Cell._fields],
     )
 
 
-def named_files(tables: Iterable[Table], figures: Iterable[Figure]) -> dict[str, bytes]:
+def named_files(tables: Iterable[Table], figures: Iterable[Figure | Composite]) -> dict[str, bytes]:
     """Each table as CSV and each figure in every format, by the names that they get in a folder."""
     from eegclass.export.drawing import figure_files
 

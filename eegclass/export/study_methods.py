@@ -4,7 +4,7 @@ from eegclass import __version__
 from eegclass.analysis.study import Study
 from eegclass.analysis.study.group import testable
 from eegclass.analysis.study.pooling import cut
-from eegclass.export.methods import on_cleaning, on_features, on_models
+from eegclass.export.methods import CORRECTED_VARIANCE, ON_ROWS, on_cleaning, on_features, on_models
 from eegclass.features import extract
 from eegclass.inference.group import FLIPS
 from eegclass.settings import Extraction
@@ -19,14 +19,12 @@ def study_methods(study: Study) -> str:
         f"eegclass {__version__}. Each participant's runs were pooled."
     ]
     if made := cut(example, not study.between, None).made:
-        recipe = extract(made[0], settings.only(Extraction)).recipe
-        sentences += [f"All were treated as {first} was.", on_cleaning(made[0], settings)]
+        recipe = extract(made, settings.only(Extraction)).recipe
+        sentences += [f"All were treated as {first} was.", on_cleaning(made, settings)]
         sentences.append(on_features(recipe, settings))
     sentences += [
-        'Each channel was classified alone, and all together, as they were ("all") and after '
-        "whitening by the mean trace-normalised trial covariance with 5% shrinkage "
-        '("all decorrelated").',
-        on_models(settings).replace("trials", "participants" if study.between else "trials"),
+        ON_ROWS,
+        on_models(settings, "participants" if study.between else "trials"),
         _on_design(study),
     ]
     return " ".join(sentences)
@@ -38,7 +36,6 @@ def _on_design(study: Study) -> str:
     corrected = (
         f"(seed {settings.seed}), corrected by the maximum statistic (Nichols and Holmes, 2002)"
     )
-    overlap = "a variance corrected for the overlap of training sets (Nadeau and Bengio, 2003)"
     if study.between:
         scheme = (
             "Each participant was one case: the mean of their trials' features. Models were "
@@ -47,14 +44,16 @@ def _on_design(study: Study) -> str:
             "AUC is over participants, averaged over folds."
         )
         chance = f"up to {count} permutations of participants within folds, with refitting"
-        pairs = f"Intervals and two-sided paired t-tests used {overlap}"
+        pairs = f"Intervals and two-sided paired t-tests used {CORRECTED_VARIANCE}"
     elif study.plan.design == "across":
         scheme = (
             "Each participant in turn tested models trained on all the others, on whom clipping "
             "and whitening were fitted too. The group's AUC is the mean of the participants'."
         )
         chance = f"up to {count} swaps of the class names within whole participants, with refitting"
-        pairs = f"Intervals and two-sided paired t-tests over participants used {overlap}"
+        pairs = (
+            f"Intervals and two-sided paired t-tests over participants used {CORRECTED_VARIANCE}"
+        )
     else:
         scheme = (
             f"Models were cross-validated within each participant, in up to {max(folds)} "
@@ -66,10 +65,9 @@ def _on_design(study: Study) -> str:
         pairs = "Intervals are t intervals, and paired tests were two-sided sign-flip tests"
     if not (study.between or testable(study)):
         return f"{scheme} No group test was valid."
-    tested = any(evidence.p is not None for evidence in study.evidence.values())
     return (
         f"{scheme} "
-        + f"One-sided p-values against chance come from {chance} {corrected}. " * tested
+        + f"One-sided p-values against chance come from {chance} {corrected}. " * study.tested
         + f"{pairs}, corrected within each family of pairs (Holm, 1979). Where a best channel is "
         "compared, training data alone chose it."
     )

@@ -1,7 +1,7 @@
 """The tables of a comparison. Trials and folds count from 1."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -11,30 +11,21 @@ from numpy.typing import NDArray
 from eegclass.analysis import Cell, Comparison, Evidence, Pipeline, Result
 from eegclass.analysis.multiclass import class_probabilities
 from eegclass.export.table import Blocks, Cells, Table
-from eegclass.figures.composite import best_first, table_text
 from eegclass.trials import Trials
 
-CELL = "channels", "features", "classifier"
+CELL = Cell._fields
+AUC_COLUMNS = *CELL, "trials", "auc", "sd", "ci_low", "ci_high", "p", "p_corrected"
 SINGLE = "%.9g"  # enough digits to give a float32 back
-
-
-def in_order(table: Comparison) -> Iterator[Result]:
-    for row in table.rows:
-        for features in table.features:
-            for classifier in table.classifiers:
-                if result := table.cells.get(Cell(row.name, features, classifier)):
-                    yield result
 
 
 def auc_table(table: Comparison) -> Table:
     """With test recordings there is one fold, and so no SD."""
-    columns = *CELL, "trials", "auc", "sd", "ci_low", "ci_high", "p", "p_corrected"
     trials = len(table.design.trials)
     rows = [
         (*r.cell, trials, r.auc, _sd(r), *astuple(table.evidence.get(r.cell, Evidence())))
-        for r in in_order(table)
+        for r in table.in_order
     ]
-    return Table("auc", columns, rows)
+    return Table("auc", AUC_COLUMNS, rows)
 
 
 def _sd(result: Result) -> float | None:
@@ -48,10 +39,10 @@ def headline_table(table: Comparison) -> Table:
         (
             name,
             *[classifier] * several,
-            *(table_text(table, Cell(name, kind, classifier)) for kind in table.features),
+            *(table.text(table.cells.get(Cell(name, kind, classifier))) for kind in table.features),
         )
         for classifier in table.classifiers
-        for name in best_first(table, classifier)
+        for name in table.best_first(classifier=classifier)
     ]
     return Table("summary", ("channels", *["classifier"] * several, *table.features), rows)
 
@@ -72,7 +63,7 @@ def scores_table(table: Comparison) -> Table:
     Of more, `probability` is that of the trial's own class, and each class has two columns: its
     probability, and the logit against the rest from which its AUC comes.
     """
-    trials, folds, results = table.design.trials, table.design.folds, list(in_order(table))
+    trials, folds, results = table.design.trials, table.design.folds, table.in_order
     order = np.argsort(folds.trial, kind="stable")
     trial, names = folds.trial[order], trials.classes
     label = trials.label[trial]
@@ -108,7 +99,7 @@ def curves_table(table: Comparison) -> Table:
     """The fold-average ROC curves. The trapezoids under each add up to its AUC."""
     rows = [
         (*result.cell, *point)
-        for result in in_order(table)
+        for result in table.in_order
         for point in np.c_[result.curve.fpr, result.curve.tpr, result.curve.sd].tolist()
     ]
     return Table("curves", (*CELL, "fpr", "tpr", "tpr_sd"), rows)
@@ -118,7 +109,7 @@ def folds_table(table: Comparison) -> Table:
     sizes = table.design.folds.test.sum(1).tolist()
     rows = [
         (*result.cell, fold, size, auc)
-        for result in in_order(table)
+        for result in table.in_order
         for fold, (size, auc) in enumerate(zip(sizes, result.fold_auc.tolist(), strict=True), 1)
     ]
     return Table("folds", (*CELL, "fold", "trials", "auc"), rows)

@@ -1,13 +1,11 @@
 """What a saved model says of new recordings."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from eegclass.analysis.applying import Prediction
 from eegclass.figures.colours import series_colour
 from eegclass.figures.marks import Axis, Figure, Line, Mark, Plot, Points
-from eegclass.figures.roc import Shown, roc_plot
+from eegclass.figures.roc import lone_curve
 
 
 def prediction_figure(prediction: Prediction) -> Figure:
@@ -27,6 +25,5 @@ def prediction_figure(prediction: Prediction) -> Figure:
     y = Axis(f"Probability of {names[1]}" if two else "Highest probability", (-0.02, 1.02))
     plots = [Plot(marks, x, y, f"By {'true' if prediction.labelled else 'most probable'} class")]
     if result := prediction.result:
-        curve = roc_plot([Shown(result, "AUC", "ink", "")])
-        plots.append(replace(curve, title=result.row.name))
+        plots.append(lone_curve(result, result.row.name))
     return Figure(plots, "predictions")

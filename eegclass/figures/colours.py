@@ -94,7 +94,12 @@ def _levels(colours: tuple[str, ...]) -> NDArray[np.uint8]:
     return table
 
 
+def lightness(colour: str) -> float:
+    """From 0 to 255."""
+    red, green, blue = bytes.fromhex(PAPER.get(colour, colour)[1:])
+    return 0.299 * red + 0.587 * green + 0.114 * blue
+
+
 def ink_on(fill: str) -> str:
     """A colour of text that can be read on this fill."""
-    red, green, blue = bytes.fromhex(fill[1:])
-    return PAPER["ink"] if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else PAPER["paper"]
+    return PAPER["ink"] if lightness(fill) > 135 else PAPER["paper"]

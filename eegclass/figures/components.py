@@ -17,7 +17,7 @@ def components_figure(curve: ComponentCurve) -> Figure:
     marks: list[Mark] = [
         Line(ends, (0.5, 0.5), "muted", dash=1),
         Line(ends, (full.auc, full.auc), colour, dash=2),
-        Band(at, np.maximum(auc - sd, 0), np.minimum(auc + sd, 1), colour),
+        Band.about(at, auc, sd, colour),
         Line(at, auc, colour, 2),
         Points(at, auc, colour, size=7, keys=counts),
     ]

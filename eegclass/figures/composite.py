@@ -1,19 +1,13 @@
-"""Several figures as one, in lettered panels; and the AUC table as a figure."""
+"""Several figures as one, in lettered panels."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from eegclass.analysis import Cell, Comparison, Evidence
-from eegclass.figures.colours import ink_on
-from eegclass.figures.marks import Axis, Boxes, Figure, Line, Mark, Plot, Texts
+from eegclass.analysis import Comparison
+from eegclass.figures.auc_table import table_figure
+from eegclass.figures.marks import Figure
 from eegclass.figures.roc import roc_figure
-from eegclass.figures.scalp import auc_maps, auc_scale
-
-MOST_ROWS = 14  # of the table in a figure
-LONGEST_NAME = 24  # characters
-CELL_WIDTH, ROW_HEIGHT = 13, 3.2  # in the widths of a character
+from eegclass.figures.scalp import auc_maps
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,55 +31,3 @@ def comparison_figure(
     kept = [*selected, *(line.key for plot in curves.plots for line in plot.legend)]
     top = [Panel(curves, 0.47), Panel(table_figure(table, kept), 0.53)]
     return Composite([top, [Panel(auc_maps(table, selected), 1, 0.45)]], "comparison")
-
-
-def best_first(table: Comparison, classifier: str | None = None) -> list[str]:
-    """The names of the rows: combinations, then channels by their best AUC."""
-    columns = [table.column(features, classifier) for features in table.features]
-
-    def best(name: str) -> float:
-        return max((column[name].auc for column in columns if name in column), default=0)
-
-    singles = sorted((row.name for row in table.rows if row.single), key=best, reverse=True)
-    return [row.name for row in table.rows if not row.single] + singles
-
-
-def table_text(table: Comparison, cell: Cell) -> str:
-    result = table.cells.get(cell)
-    real = table.evidence.get(cell, Evidence()).significant
-    return result.headline + " *" * real if result else ""
-
-
-def table_legend(table: Comparison) -> str:
-    """What the cells of the table say."""
-    folds = len(table.design.folds) > 1
-    text = "AUC, as mean ± SD over folds." if folds else "AUC on the test recordings."
-    return text + " * Corrected p ≤ 0.05." * (table.luck is not None)
-
-
-def table_figure(table: Comparison, selected: Collection[str] = ()) -> Figure:
-    """As many rows as can be read in print: combinations, selected channels and the best others."""
-    ranked, singles = best_first(table), {row.name for row in table.rows if row.single}
-    kept = sorted(ranked, key=lambda name: name in singles and name not in selected)[:MOST_ROWS]
-    names = [name for name in ranked if name in kept]
-    titles = [n if len(n) <= LONGEST_NAME else n[: LONGEST_NAME - 1] + "…" for n in names]
-    first = max(map(len, titles))
-    cells = [Cell(name, kind, table.classifiers[0]) for name in names for kind in table.features]
-    row, column = np.indices((len(names), len(table.features))).reshape(2, -1)
-    left = first + CELL_WIDTH * column
-    aucs = [table.cells[cell].auc if cell in table.cells else 0.5 for cell in cells]
-    fills, right = auc_scale(table).fills(aucs), first + CELL_WIDTH * len(table.features)
-    middles = left + CELL_WIDTH / 2
-    marks: list[Mark] = [
-        Boxes(left, left + CELL_WIDTH, row - 0.5, row + 0.5, fills, "paper"),
-        Texts(middles, row, [table_text(table, c) for c in cells], list(map(ink_on, fills)), 0.9),
-        Texts(np.zeros(len(names)), np.arange(len(names)), titles, size=0.9, align="left"),
-        Texts(middles[row == 0], np.full(len(table.features), -1), table.features, size=0.9),
-        Line((0, right), (-0.5, -0.5)),
-    ]
-    aspect = max(right, 50) / (ROW_HEIGHT * (len(names) + 1))
-    plot = Plot(marks, Axis("", (0, right)), Axis("", (len(names) - 0.5, -1.5)), "", aspect, False)
-    caption = table_legend(table)
-    if len(names) < len(ranked):
-        caption += f" {len(singles & set(names))} of {len(singles)} channels are shown."
-    return Figure([plot], "auc-table", caption=caption)

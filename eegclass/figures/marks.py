@@ -39,6 +39,11 @@ class Band:
     colour: str = "ink"
     alpha: float = 0.14
 
+    @classmethod
+    def about(cls, x: ArrayLike, mean: NDArray, reach: NDArray, colour: str) -> "Band":
+        """mean ± reach, for a rate or an AUC, which stays between 0 and 1."""
+        return cls(x, np.maximum(mean - reach, 0), np.minimum(mean + reach, 1), colour, 0.12)
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -145,6 +150,7 @@ class Plot:
     aspect: float | None = None  # width over height of the plotting area; None fills the room
     axes: bool = True
     scale: Scale | None = None  # a colour bar beside the plot
+    legend_title: str = ""  # says what the numbers in the legend are
 
     @property
     def legend(self) -> list[Line]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from eegclass.analysis import Result
-from eegclass.analysis.model import Model, calibration, logistic
+from eegclass.analysis.model import Model, calibration
 from eegclass.figures.colours import DIVERGING, Scale, row_colour
 from eegclass.figures.marks import Axis, Boxes, Figure, Line, Mark, Plot, Points
 from eegclass.figures.relevance import by_kind, channel_map, feature_axis
@@ -117,14 +118,16 @@ def trace_figure(model: Model, trial: int, target: int = -1) -> Figure:
     caption = "Each bar is weight × (value − mean)."
     if model.trained[trial]:
         caption += " This trial helped to train the model, so its p is not held out."
-    return Figure([adding, _squashing(trace.logit, model.targets[target])], "trace", None, caption)
+    return Figure(
+        [adding, _squashing(trace.logit, model.targets[target])], "equation", None, caption
+    )
 
 
 def _squashing(logit: float, name: str) -> Plot:
-    reach, p = max(5, 1.15 * abs(logit)), float(logistic(logit))
+    reach, p = max(5, 1.15 * abs(logit)), float(expit(logit))
     x = np.linspace(-reach, reach, 201)
     marks: list[Mark] = [
-        Line(x, logistic(x), "ink", 2),
+        Line(x, expit(x), "ink", 2),
         Line((logit, logit, -reach), (0, p, p), "muted", dash=1),
         Points([logit], [p], _by_sign(np.array([logit])), size=9),
     ]

@@ -27,7 +27,7 @@ def training_gap_figure(gaps: Sequence[Overfit]) -> Figure:
             Points([held_out], [y], colour, size=9, keys=[name]),
         ]
     plot = Plot(marks, _auc_axis(gaps), down, "Held out (filled) and on the training trials (open)")
-    return Figure([plot], "training-gap")
+    return Figure([plot], "training")
 
 
 def learning_figure(curves: Sequence[Overfit]) -> Figure:
@@ -64,8 +64,7 @@ def _curves(curves: Sequence[Overfit], places: Sequence[np.ndarray], across: Axi
     for number, (curve, x, dash) in enumerate(zip(curves, places, patterns, strict=True)):
         name, colour, mean = curve.row.name, row_colour(curve.row.name), curve.held_out.mean(1)
         if len(curves) <= MOST_BANDS:
-            low, high = np.clip([mean - curve.error, mean + curve.error], 0, 1)
-            marks.append(Band(x, low, high, colour, 0.1))
+            marks.append(Band.about(x, mean, curve.error, colour))
         marks += [
             Line(x, curve.training.mean(1), colour, 1.5, TRAINING_DASH, key=name),
             Line(x, mean, colour, 2, dash, label=name * (number < MOST_LABELS), key=name),

@@ -37,7 +37,7 @@ def fold_by_fold_figure(shown: Sequence[Shown]) -> Figure:
             Points(places, values, "paper" if dash else item.colour, item.colour, 7, 1.5),
         ]
     title = f"{shown[0].name} − {shown[1].name}\n{pairs[0].summary}" if len(pairs) == 1 else ""
-    plot = Plot(marks, across, Axis("AUC", AUC_LIMITS), title)
+    plot = Plot(marks, across, Axis("AUC", AUC_LIMITS), title, legend_title="AUC")
     return Figure([plot], "fold-by-fold", caption=UNTESTED if pairs[0].p is None else "")
 
 

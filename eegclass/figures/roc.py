@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from eegclass.analysis import Comparison, Design, Result
 from eegclass.errors import one_of
 from eegclass.figures.colours import dashes, row_colour
-from eegclass.figures.marks import Axis, Band, Figure, Line, Mark, Plot, Texts
+from eegclass.figures.marks import DASHES, Axis, Band, Figure, Line, Mark, Plot
 from eegclass.scoring import fold_curves, staircase
+from eegclass.settings.catalogue import feature_words
 
-MODES = {"average": "Fold average", "folds": "Each fold", "staircase": "Trial counts"}
+MODES = {"average": "Fold average", "folds": "Each fold", "staircase": "Staircase of trials"}
 MOST_BANDS = 3  # more would hide each other, so then only the first curve has one
 MOST_LABELS = 10
+COARSE = 16  # points: many curves of so few steps would look like a grid
 
 
 @dataclass(frozen=True)
@@ -47,18 +50,22 @@ def roc_figure(
 
 
 def title_of(design: Design, features: str) -> str:
-    kind = "waveform and spectrum" if features == "both" else features
-    simulated = " (simulated)" if any("simulated" in f for f in design.trials.files) else ""
-    return f"{' vs '.join(design.trials.classes)}, {kind}{simulated}"
+    return contrast_title(design.trials.classes, features, design.trials.simulated)
+
+
+def contrast_title(classes: Sequence[str], features: str, simulated: bool) -> str:
+    return f"{' vs '.join(classes)}, {feature_words(features)}{' (simulated)' * simulated}"
 
 
 def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = "average") -> Plot:
     mode = one_of(MODES, mode, "mode")
     everything = [*behind, *(item.result for item in shown)]
-    x, y = _axes(everything, mode)
+    x, y = roc_axes(everything, mode)
     corner = x.limits[1] / 1.01, y.limits[1] / 1.01
     marks: list[Mark] = [Line((0, corner[0]), (0, corner[1]), "muted", dash=1)]
     alpha = float(np.clip(4 / np.sqrt(len(behind) + 1), 0.25, 0.9))
+    if behind and len(behind[0].curve.fpr) <= COARSE:
+        alpha /= 2
     marks += [Line(*_points(r, mode), "faint", alpha=alpha, key=r.row.name) for r in behind]
     if len(shown) > MOST_LABELS:  # combinations are what so many channels were selected for
         shown = sorted(shown, key=lambda item: (item.result.row.single, -item.result.auc))
@@ -66,16 +73,20 @@ def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = 
         marks += _spread(item, mode)
     named, others = shown[:MOST_LABELS], shown[MOST_LABELS:]
     marks += [Line(*_points(item.result, mode), item.colour, key=item.key) for item in others]
+    drawn: list[tuple[np.ndarray, np.ndarray]] = []
     for item, dash in zip(named, dashes(item.colour for item in named), strict=True):
-        label = f"{item.name}  {item.result.headline}"
-        points = _points(item.result, mode)
+        label, points = f"{item.name}  {item.result.headline}".lstrip(), _points(item.result, mode)
+        covered = sum(all(map(np.array_equal, points, other)) for other in drawn)
+        dash = dash or covered % len(DASHES)  # so that an equal curve beneath shows through
         marks.append(Line(*points, item.colour, 2, dash, label=label, key=item.key))
+        drawn.append(points)
     if others:
         marks.append(Line((0, 0), (0, 0), "paper", label=f"and {len(others)} more, drawn thin"))
-    return Plot(marks, x, y, aspect=1)
+    measures = {item.result.design.measure for item in shown}
+    return Plot(marks, x, y, aspect=1, legend_title=measures.pop() if len(measures) == 1 else "AUC")
 
 
-def _axes(results: Sequence[Result], mode: str) -> tuple[Axis, Axis]:
+def roc_axes(results: Sequence[Result] = (), mode: str = "average") -> tuple[Axis, Axis]:
     labels, ends = ("False positive rate", "True positive rate"), np.ones(2)
     if mode == "staircase" and results:
         labels = "False positives (trials)", "True positives (trials)"
@@ -98,8 +109,7 @@ def _spread(item: Shown, mode: str) -> list[Mark]:
     """How the folds differ: as a band of ± 1 SD, or each by itself."""
     result, curve = item.result, item.result.curve
     if mode == "average":
-        low, high = np.clip([curve.tpr - curve.sd, curve.tpr + curve.sd], 0, 1)
-        return [Band(curve.fpr, low, high, item.colour, alpha=0.1)]
+        return [Band.about(curve.fpr, curve.tpr, curve.sd, item.colour)]
     if mode == "folds":
         fpr, tpr = fold_curves(result.scores[None], result.design.targets, result.design.folds)
         return [Line(fpr, fold, item.colour, alpha=0.45) for fold in tpr[0]]
@@ -113,7 +123,7 @@ def operating_point(result: Result, x: float, y: float, mode: str = "average") -
     if mode == "staircase":
         x, y = x / negatives, y / positives
     at = int(np.argmin(np.hypot(false / negatives - x, true / positives - y)))
-    probability = (1 + np.tanh(thresholds[at] / 2)) / 2
+    probability = expit(thresholds[at])
     return (
         f"Threshold p ≥ {probability:.2f}, all folds together\n"
         f"Sensitivity {true[at] / positives:.0%}, specificity {1 - false[at] / negatives:.0%}\n"
@@ -122,46 +132,5 @@ def operating_point(result: Result, x: float, y: float, mode: str = "average") -
     )
 
 
-def every_channel_figure(
-    table: Comparison, features: str, selected: Sequence[str] = (), shape: float = 2
-) -> Figure:
-    """A small ROC plot for each channel, tiled to fill a room of this width over height."""
-    results = [result for result in table.column(features).values() if result.row.single]
-    wide, high = 1.14, 1.38  # a tile with its title
-    count = max(1, len(results))
-    columns = max(
-        range(1, count + 1), key=lambda n: min(shape / n / wide, 1 / -(-count // n) / high)
-    )
-    rows = -(-count // columns)
-    left, bottom = (
-        np.arange(len(results)) % columns * wide,
-        np.arange(len(results)) // columns * -high,
-    )
-    frame = np.array([[0, 1, 1, 0, 0, 1, np.nan], [0, 0, 1, 1, 0, 1, np.nan]])
-    marks: list[Mark] = [
-        Line(
-            (left[:, None] + frame[0]).ravel(),
-            (bottom[:, None] + frame[1]).ravel(),
-            "faint",
-            alpha=0.6,
-        )
-    ]
-    for result, x, y in zip(results, left, bottom, strict=True):
-        name, curve = result.row.name, result.curve
-        colour = row_colour(name) if name in selected else "muted"
-        if name in selected:
-            marks.append(
-                Band(x + curve.fpr, np.full(len(curve.fpr), y), y + curve.tpr, colour, 0.25)
-            )
-        marks.append(Line(x + curve.fpr, y + curve.tpr, colour, 1 + (name in selected), key=name))
-    size = float(np.clip(12 / columns, 0.55, 1))
-    marks += [
-        Texts(left, bottom + 1.16, [r.row.name for r in results], size=size, align="left"),
-        Texts(
-            left + 0.95, bottom + 0.17, [f"{r.auc:.2f}" for r in results], size=size, align="right"
-        ),
-    ]
-    x_axis, y_axis = Axis("", (-0.07, columns * wide)), Axis("", (-(rows - 1) * high - 0.05, 1.33))
-    aspect = (columns * wide + 0.07) / (rows * high)
-    plot = Plot(marks, x_axis, y_axis, title_of(table.design, features), aspect, axes=False)
-    return Figure([plot], "every-channel")
+def lone_curve(result: Result, title: str) -> Plot:
+    return replace(roc_plot([Shown(result, "", "ink", "")]), title=title)

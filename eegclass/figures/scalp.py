@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from eegclass.analysis import Comparison
 from eegclass.figures.colours import PAPER, Scale, row_colour
+from eegclass.figures.legends import luck_text
 from eegclass.figures.marks import Axis, Boxes, Figure, Image, Line, Mark, Plot, Points, Texts
+from eegclass.inference.estimates import LEVEL
 from eegclass.recordings import Channel
 
 FEWEST_TO_INTERPOLATE = 12  # between fewer electrodes a smooth map would be invention
@@ -38,8 +40,7 @@ def auc_maps(table: Comparison, selected: Collection[str] = ()) -> Figure:
     figure = scalp_figure(table.design.trials.channels, values, auc_scale(table), selected, marked)
     if table.luck is None:
         return figure
-    caption = f"○ corrected p ≤ 0.05. By luck alone the best channel reaches {table.luck:.2f}."
-    return replace(figure, caption=caption)
+    return replace(figure, caption=f"○ corrected p ≤ {LEVEL}. {luck_text(table)}")
 
 
 def scalp_figure(
@@ -116,12 +117,14 @@ def _map(
         marks.append(Points(x, y, fills, "muted", size, keys=names))
         apart = np.hypot(x - x[:, None], y - y[:, None]) + np.eye(len(x))
         if apart.min() > 0.5:  # closer names would overprint each other
-            marks.append(Texts(x * 0.72, y * 0.8 - 0.24 * np.sign(y + 1e-9), names, size=0.75))
+            # Empty lines set a name off from its electrode by the same room at any size.
+            labels = [name + "*" * (name in marked) for name in names]
+            labels = [f"\n\n{t}" if at > 0 else f"{t}\n\n" for t, at in zip(labels, y, strict=True)]
+            marks.append(Texts(np.clip(x, -0.72, 0.72), y, labels, size=0.8))
     else:
         size = 3.0 if len(names) <= 80 else 1.8
-        image = np.einsum("pc,c->p", weights, heights).reshape(
-            PIXELS, PIXELS
-        )  # wakes no BLAS threads
+        # einsum wakes no BLAS threads.
+        image = np.einsum("pc,c->p", weights, heights).reshape(PIXELS, PIXELS)
         marks.insert(0, Image(image, (-radius, radius), (-radius, radius), scale, disc=True))
         marks.append(Points(x, y, PAPER["muted"], size=size, keys=names))
     chosen = [i for i, name in enumerate(names) if name in selected]

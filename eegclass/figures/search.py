@@ -13,7 +13,7 @@ def search_figure(search: Search, channels: int | None = None) -> Figure:
     """The bars count the folds that had a channel among their first `channels`, or `enough`."""
     channels = min(channels or search.enough, len(search.steps))
     plots = [_curve(search, channels), _chosen(search, channels)]
-    return Figure(plots, "channel-search", 2, search.summary)
+    return Figure(plots, "search", 2, search.summary)
 
 
 def _curve(search: Search, marked: int) -> Plot:

@@ -73,7 +73,7 @@ def _trial_marks(
 def signals_figure(signals: Signals) -> Figure:
     """For each channel: the class averages, the class spectra, and every trial as a row."""
     trials = signals.trials
-    window = trials.tmin, trials.tmin + trials.duration
+    window = trials.tmin, trials.tmax
     ends = np.cumsum(np.bincount(trials.label[signals.order]))
     starts = np.r_[0, ends[:-1]]
     ticks = tuple(zip(((starts + ends) / 2).tolist(), trials.classes, strict=True))

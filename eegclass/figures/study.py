@@ -1,19 +1,22 @@
 """A study's figures: group curves, scalp maps, and every participant."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from eegclass.analysis import Cell
-from eegclass.analysis.choosing import BEST_CHANNEL
+from eegclass.analysis.families import BEST_CHANNEL
 from eegclass.analysis.study import Study
 from eegclass.figures.colours import Scale, dashes, row_colour, series_colour
 from eegclass.figures.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points
-from eegclass.figures.roc import MOST_BANDS, MOST_LABELS
+from eegclass.figures.roc import MOST_BANDS, MOST_LABELS, contrast_title, roc_axes
 from eegclass.figures.scalp import scalp_figure
+from eegclass.words import counted
 
+MOST_NAMES = 12
 GOLDEN = 0.618034  # multiples of it spread points evenly, and a participant keeps their place
 
 
@@ -51,9 +54,10 @@ class Column:
 
     @property
     def title(self) -> str:
-        kind = "waveform and spectrum" if self.features == "both" else self.features
-        simulated = " (simulated)" * any(outcome.simulated for outcome in self.study.outcomes)
-        return f"{self.study.contrast}, {kind}{simulated}"
+        outcomes = self.study.outcomes
+        return contrast_title(
+            outcomes[0].classes, self.features, any(o.simulated for o in outcomes)
+        )
 
     @cached_property
     def order(self) -> list[int]:
@@ -83,14 +87,13 @@ def group_roc(column: Column) -> Figure:
     ]
     for row in shown if len(shown) <= MOST_BANDS else ():
         curve = curves[row]
-        low, high = np.clip([curve.tpr - curve.sd, curve.tpr + curve.sd], 0, 1)
-        marks.append(Band(curve.fpr, low, high, row_colour(row), alpha=0.1))
+        marks.append(Band.about(curve.fpr, curve.tpr, curve.sd, row_colour(row)))
     for number, (row, dash) in enumerate(zip(shown, dashes(map(row_colour, shown)), strict=True)):
         label = f"{row}  {study.group[column.cell(row)].headline}" * (number < MOST_LABELS)
         curve = curves[row]
         marks.append(Line(curve.fpr, curve.tpr, row_colour(row), 2, dash, label=label, key=row))
-    x, y = (Axis(f"{kind} positive rate", (-0.01, 1.01)) for kind in ("False", "True"))
-    return Figure([Plot(marks, x, y, column.title, aspect=1)], "roc")
+    plot = Plot(marks, *roc_axes(), column.title, aspect=1, legend_title=study.measure)
+    return Figure([plot], "roc")
 
 
 def group_maps(column: Column) -> Figure:
@@ -105,8 +108,7 @@ def group_maps(column: Column) -> Figure:
     marked = {f: {n for n, s in own.items() if s.evidence.significant} for f, own in cells.items()}
     scale = Scale.of_auc([auc for own in values.values() for auc in own.values()])
     figure = scalp_figure(study.channels, values, scale, column.selected, marked)
-    tested = any(evidence.p_corrected is not None for evidence in study.evidence.values())
-    return replace(figure, caption="○ corrected p ≤ 0.05 in the group" * tested)
+    return replace(figure, caption="○ corrected p ≤ 0.05 in the group" * study.tested)
 
 
 def participant_map(column: Column) -> Figure:
@@ -116,7 +118,9 @@ def participant_map(column: Column) -> Figure:
     names = [study.subjects[number] for number in column.order]
     scale = replace(Scale.of_auc(values), label=column.quantity)
     x, y = Axis.named("", study.rows), Axis.named("", names, downwards=True)
-    if len(study.rows) > 12:  # only some names fit, and a combination's would crowd out the rest
+    if (
+        len(study.rows) > MOST_NAMES
+    ):  # only some names fit, and a combination's would crowd out the rest
         x = replace(x, ticks=(x.ticks or ())[len(study.combined) :])
     at, edge = np.arange(len(names)), len(study.combined) - 0.5
     chosen = np.array([n for n, row in enumerate(study.rows) if row in column.selected])
@@ -126,12 +130,13 @@ def participant_map(column: Column) -> Figure:
         Boxes(*x.limits, at - 0.5, at + 0.5, None, keys=names),
         Boxes(chosen - 0.5, chosen + 0.5, *y.limits[::-1], None, "ink"),
     ]
-    title = "Each participant: combinations, then channels"
+    caption = "The combinations stand left of the gap." * (len(study.rows) > MOST_NAMES)
     if study.between:
         first = column.labels.count(0) - 0.5
         marks.append(Line(x.limits, (first, first), "ink"))
-        title = f"Each participant: {study.plan.groups[0]} above, {study.plan.groups[1]} below"
-    return Figure([Plot(marks, x, y, title, scale=scale)], "participants-by-channel")
+        caption += " {} above the line, {} below.".format(*study.plan.groups)
+    plot = Plot(marks, x, y, column.title, scale=scale)
+    return Figure([plot], "participants-by-channel", caption=caption.strip())
 
 
 def point_rows(column: Column) -> Sequence[str]:
@@ -166,10 +171,26 @@ def participant_points(column: Column) -> Figure:
         for number, name in enumerate(study.plan.groups)
     ]
     label = "Held-out " + column.quantity if study.between else "AUC, with mean and 95% interval"
-    plot = Plot(marks, Axis.around(label, *everything), Axis.named("", rows, downwards=True))
+    names = [f"{row} in training" if row == BEST_CHANNEL else row for row in rows]
+    x, y = Axis.around(label, *everything), Axis.named("", names, downwards=True)
+    plot = Plot(marks, x, y, f"{column.title}, {counted(len(subjects), 'participant')}")
     return Figure([plot], "participants")
 
 
+class StudyFigure(NamedTuple):
+    draw: Callable[[Column], Figure]
+    caption: str  # in the report
+
+
+FIGURES = {
+    "roc": StudyFigure(group_roc, "The group's mean ROC curves, with the other channels in grey."),
+    "participants-by-channel": StudyFigure(
+        participant_map, "Each participant at each channel. A blank is a missing channel."
+    ),
+    "scalp-maps": StudyFigure(group_maps, "The group's AUC at each channel."),
+    "participants": StudyFigure(participant_points, "Each participant as a point."),
+}
+
+
 def study_figures(column: Column) -> list[Figure]:
-    drawings = group_roc, participant_map, group_maps, participant_points
-    return [draw(column) for draw in drawings]
+    return [each.draw(column) for each in FIGURES.values()]

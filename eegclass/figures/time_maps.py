@@ -19,7 +19,7 @@ def map_figure(found: AucMap, selected: tuple[int, int] | None = None) -> Figure
     contrast = " vs ".join(found.design.trials.classes)
     title = f"{found.row.name}: {contrast}" if found.row else contrast
     caption = " ".join([*found.notes, _on_clusters(found)]).strip()
-    return Figure([replace(plot, title=title)], found.kind, caption=caption)
+    return Figure([replace(plot, title=title)], found.stem, caption=caption)
 
 
 def cell_text(found: AucMap, x: float, y: float) -> str:
@@ -95,7 +95,7 @@ def _course(found: AucMap, selected: tuple[int, int] | None) -> Plot:
         marks.append(Boxes(turns[::2], turns[1::2], *y.limits, row_colour("all"), alpha=0.13))
     marks += [
         Line(edges[[0, -1]], (0.5, 0.5), "muted", dash=1),
-        Band(times, np.maximum(auc - sd, 0), np.minimum(auc + sd, 1), colour),
+        Band.about(times, auc, sd, colour),
         Line(times, auc, colour, 2),
     ]
     if selected:

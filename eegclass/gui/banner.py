@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
 
 from eegclass.errors import InputError, MissingSetting
+from eegclass.gui.dialogs import dialog
 from eegclass.gui.file_watch import FileWatch
 from eegclass.gui.jobs import Stopped
 from eegclass.gui.session import Session
-from eegclass.gui.widgets import Choice, across, button, dialog, down, in_window_words, label
+from eegclass.gui.widgets import Choice, across, button, down, in_window_words, label
 from eegclass.settings.fields import MICROVOLTS
 
 
@@ -37,6 +38,8 @@ class Banner(QFrame):
             offer, self._remedy = "Compute again", self._session.recompute
         elif problem and (lost := [entry.path for entry in pool if not entry.path.exists()]):
             offer, self._remedy = "Locate…", lambda: self._watch.locate(self, lost[0])
+        elif problem and (following := self._session.document.workspace.following):
+            offer, self._remedy = "Next recording", lambda: self._session.document.go_to(following)
         elif not problem:
             changed = [e.path.name for e in pool if self._watch.trouble.get(e.path) == "changed"]
             text = "".join(f"{name} has changed since it was last analysed. " for name in changed)

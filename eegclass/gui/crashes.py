@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from eegclass import __version__
-from eegclass.gui.widgets import message_box
+from eegclass.gui.dialogs import message_box
 from eegclass.gui.window import Window
 
 LOG_LIMIT = 1_000_000  # bytes; a fuller log makes way for a new one

@@ -1,40 +1,16 @@
 """The open project: its workspace, its undo history and its file."""
 
-import os
-import time
-import zlib
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from eegclass.errors import InputError
+from eegclass.gui.drafts import drafts_folder, new_draft, write_draft
 from eegclass.gui.jobs import Jobs, Lane
 from eegclass.gui.selection import Selection
 from eegclass.project.history import History
-from eegclass.project.storage import SUFFIX, Project, Seen, load_project, relocated, save_project
+from eegclass.project.storage import Project, Seen, load_project, relocated, save_project
 from eegclass.project.workspace import Workspace
-
-DRAFTS_KEPT = 30
-
-
-def drafts_folder() -> Path:
-    return platformdirs.user_state_path("eegclass") / "unsaved"
-
-
-def drafts() -> list[Path]:
-    """Work that was never saved, whether the window closed or crashed. Newest first."""
-    return sorted(drafts_folder().glob(f"*{SUFFIX}"), reverse=True)
-
-
-def newer_draft(project: Path) -> Path | None:
-    """Changes to a project that were neither saved nor discarded."""
-    own = (draft for draft in drafts() if draft.stem.endswith(_tag(project)) and project.exists())
-    return next((d for d in own if d.stat().st_mtime >= project.stat().st_mtime), None)
-
-
-def _tag(project: Path | None) -> str:
-    return f"{zlib.crc32(os.fsencode(project or os.urandom(8).hex())):08x}"
 
 
 class Document(QObject):
@@ -112,7 +88,7 @@ class Document(QObject):
         self._draft_timer.stop()
         if self.modified and self.workspace.recordings:
             try:
-                _write_draft(self.project.but(draft_of=self.path), self._draft_path())
+                write_draft(self.project.but(draft_of=self.path), self._draft_path())
             except InputError as error:
                 self.jobs.failed.emit(error)
 
@@ -133,19 +109,10 @@ class Document(QObject):
             self.stored.emit()
 
     def _draft_path(self) -> Path:
-        name = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {_tag(self.path)}{SUFFIX}"
-        self._draft = self._draft or drafts_folder() / name
+        self._draft = self._draft or new_draft(self.path)
         return self._draft
 
     def _draft_in_background(self) -> None:
         if self.modified and self.workspace.recordings:
             project, path = self.project.but(draft_of=self.path), self._draft_path()
-            self.jobs.start("draft", lambda: _write_draft(project, path), lane=Lane.AHEAD)
-
-
-def _write_draft(project: Project, path: Path) -> tuple[()]:
-    save_project(project, path)
-    for old in drafts()[DRAFTS_KEPT:]:
-        if old != path:
-            old.unlink(missing_ok=True)
-    return ()
+            self.jobs.start("draft", lambda: write_draft(project, path), lane=Lane.AHEAD)

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from eegclass.analysis.pipeline import open_cached
 from eegclass.errors import InputError
 from eegclass.files import checksum, stamps
 from eegclass.gui.jobs import Lane
 from eegclass.gui.session import Session
 from eegclass.project.workspace import Entry
-from eegclass.recordings import open_recording
 from eegclass.settings import Reading
 from eegclass.work import checkpoint
 
@@ -64,7 +64,7 @@ class FileWatch(QObject):
     def _checksum(self, path: Path, reading: Reading) -> str:
         """Of the recording with its siblings, whatever events file goes with it."""
         cache, own = self._session.cache, reading.but(events=())
-        parts = cache.get(("parts", stamps([path])), lambda: open_recording(path, own).parts)
+        parts = cache.get(("parts", stamps([path])), lambda: open_cached(path, own, cache)[0].parts)
         files = list(dict.fromkeys([path, *parts]))
         return cache.get(
             ("checksum", stamps(files)), lambda: " ".join(checksum(f, checkpoint) for f in files)

@@ -30,6 +30,15 @@ def window_first() -> Iterator[None]:
         _window_is_free.set()
 
 
+class Stopped(InputError):
+    """The job did not reach its end, through no fault of the input."""
+
+
+class StoppedByUser(Stopped):
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")
+
+
 class Lane(Enum):
     INTERACTIVE = auto()  # the user waits for it
     AHEAD = auto()  # it stands back while anything interactive runs
@@ -123,7 +132,7 @@ class Jobs(QObject):
         for job in tasks or self.running(Lane.INTERACTIVE, Lane.AHEAD):
             self.cancel(job.slot)
             if job.lane is not Lane.AHEAD:
-                self._fail(job, Stopped("Cancelled."))
+                self._fail(job, StoppedByUser())
 
     def running(self, *lanes: Lane) -> list[Job]:
         return [job for job in self._wanted.values() if job.lane in (lanes or Lane)]
@@ -175,7 +184,3 @@ class Jobs(QObject):
             job.on_error(error)
         elif not isinstance(error, Stopped):
             self.failed.emit(error)
-
-
-class Stopped(InputError):
-    """The job did not reach its end, through no fault of the input."""

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMenu, QTextBrowser
 from eegclass import __version__
 from eegclass.files import resource
 from eegclass.gui import theme
+from eegclass.gui.dialogs import dialog, message_box
 from eegclass.gui.preferences import preferences
 from eegclass.gui.welcome import recent_work
-from eegclass.gui.widgets import caption, dialog, down, message_box
+from eegclass.gui.widgets import caption, down
 
 if TYPE_CHECKING:
     from eegclass.gui.window import Window

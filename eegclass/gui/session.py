@@ -1,6 +1,6 @@
 """Keeps the results in step with the document. Views read them here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,13 +8,12 @@ import psutil
 from PySide6.QtCore import QObject, Signal
 
 from eegclass.analysis import DECORRELATED, Cache, Comparison, Pipeline, Result, Row
-from eegclass.analysis.full import full_comparison
 from eegclass.analysis.rows import regions
 from eegclass.errors import InputError
 from eegclass.gui.document import Document
 from eegclass.gui.jobs import Lane
 from eegclass.project.pins import pin_of, result_of
-from eegclass.project.visiting import Visit, pipeline_for, visit
+from eegclass.project.visiting import Visit, compare_visit, visit
 from eegclass.project.workspace import Pin
 from eegclass.questions.answer import Focus
 from eegclass.settings import Request
@@ -28,6 +27,7 @@ class Session(QObject):
     pins_changed = Signal()
     scored = Signal(object)  # a complete table, of this recording or of one computed ahead
     wants_compare = Signal()
+    wants_export = Signal()  # of all that the view shows
     said = Signal(str)  # for the status bar
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
@@ -107,6 +107,13 @@ class Session(QObject):
         bad = value in getattr(self.document.workspace.marks_of(file), kind)
         self.said.emit(f"Marked {name} as bad. Ctrl+Z undoes that." if bad else f"Restored {name}.")
 
+    def save(self, path: Path, write: Callable[[], None], step: str = "Exporting") -> None:
+        def task() -> Iterator[str]:
+            write()
+            yield f"Saved {path}"
+
+        self.jobs.start(path, task, self.said.emit, lane=Lane.TASK, step=step)
+
     def follow(self) -> None:
         """Bring the results up to date with the workspace."""
         self._follow_pins()
@@ -143,9 +150,7 @@ class Session(QObject):
     def _analyse(self, request: Request) -> Iterator[Visit | Comparison]:
         opened = visit(request, self.cache)
         yield opened
-        pipeline, notes = pipeline_for(opened, self.cache)
-        for table in full_comparison(pipeline):
-            yield replace(table, cautions=table.cautions + notes) if notes else table
+        yield from compare_visit(opened, self.cache)
 
     def _on_step(self, step: Visit | Comparison) -> None:
         if isinstance(step, Visit):

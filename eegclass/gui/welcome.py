@@ -9,16 +9,13 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
 from eegclass.files import resource
-from eegclass.gui.document import drafts
+from eegclass.gui.drafts import drafts, title_of_draft
 from eegclass.gui.preferences import recent
 from eegclass.gui.widgets import STRETCH, across, button, down, holding, label
 
 
 def recent_work(most_drafts: int) -> dict[Path, str]:
-    unsaved = {
-        path: f"Unsaved work of {path.stem[:16].replace('.', ':')}"
-        for path in drafts()[:most_drafts]
-    }
+    unsaved = {path: title_of_draft(path) for path in drafts()[:most_drafts]}
     return unsaved | {path: f"{path.name}  in {path.parent.name}" for path in recent()}
 
 

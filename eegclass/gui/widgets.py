@@ -2,23 +2,17 @@
 
 import html
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMessageBox,
     QPushButton,
     QSplitter,
     QVBoxLayout,
@@ -45,7 +39,9 @@ def tip(text: str) -> str:
 def in_window_words(message: str) -> str:
     """Messages name a setting by its flag. Here it goes by its title in the form."""
     titles = {name.replace("_", "-"): field.title for name, field in Settings.model_fields.items()}
-    titles |= {"classes": "Classes", "tmin": "Trial", "tmax": "Trial"}
+    titles |= {"classes": "Classes", "tmin": "Trial", "tmax": "Trial", "group-by": "Classes from"}
+    titles |= {"participants": "Table of participants", "groups": "Choose two classes"}
+    message = message.replace("--tmin and --tmax", "--tmin")  # they share a row
     return re.sub(
         r"--([a-z-]+)", lambda m: f"“{titles[m[1]]}”" if m[1] in titles else m[0], message
     )
@@ -146,51 +142,3 @@ class Choice(QComboBox):
 
     def wheelEvent(self, event: Any) -> None:
         event.ignore()
-
-
-def dialog(parent: QWidget, title: str, body: QLayout, accept: str = "OK") -> QDialog:
-    """It does not block: connect to `accepted`, then call `open`."""
-    window = QDialog(parent)
-    window.setWindowTitle(title)
-    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    buttons = QDialogButtonBox()
-    buttons.addButton(accept, buttons.ButtonRole.AcceptRole).setDefault(True)
-    if accept != "Close":
-        buttons.addButton("Cancel", buttons.ButtonRole.RejectRole)
-    buttons.accepted.connect(window.accept)
-    buttons.rejected.connect(window.reject)
-    layout = down(body, buttons, grow=body)
-    layout.setContentsMargins(14, 14, 14, 14)
-    layout.setSpacing(12)
-    window.setLayout(layout)
-    return window
-
-
-def ask_which(
-    parent: QWidget,
-    title: str,
-    titles: Mapping[str, str],
-    ticked: Collection[str],
-    then: Callable[[list[str]], Any],
-    name: QLineEdit | None = None,
-) -> None:
-    """Let the user tick some of the values."""
-    listing = QListWidget()
-    items = {value: QListWidgetItem(text, listing) for value, text in titles.items()}
-    for value, item in items.items():
-        item.setCheckState(Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked)
-    body = down(card(listing), *([across(label("Name"), name)] if name else []))
-    window = dialog(parent, title, body)
-    window.accepted.connect(
-        lambda: then([v for v, item in items.items() if item.checkState() == Qt.CheckState.Checked])
-    )
-    window.resize(340, 380)
-    window.open()
-
-
-def message_box(parent: QWidget | None, text: str, icon: str = "Warning") -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon[icon], "eegclass", "", parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(in_window_words(text))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box

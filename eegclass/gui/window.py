@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QStackedWid
 from eegclass.errors import InputError
 from eegclass.files import absolute, demo_folder
 from eegclass.gui import preferences
-from eegclass.gui.document import Document, drafts_folder, newer_draft
+from eegclass.gui.dialogs import ask_save_path, message_box
+from eegclass.gui.document import Document
+from eegclass.gui.drafts import drafts_folder, newer_draft
 from eegclass.gui.jobs import Jobs, Lane, window_first
 from eegclass.gui.menus import add_menus
 from eegclass.gui.status import Status
 from eegclass.gui.welcome import Welcome
-from eegclass.gui.widgets import message_box
 from eegclass.project.storage import SUFFIX
 from eegclass.words import listed
 
@@ -96,20 +97,11 @@ class Window(QMainWindow):
 
     def save(self, anew: bool = False) -> bool:
         path = self.document.path
-        if anew or not path:
-            start = str(path or Path(self.folder) / f"analysis{SUFFIX}")
-            name, _ = QFileDialog.getSaveFileName(
-                self, "Save the project", start, f"Projects (*{SUFFIX})"
-            )
-            if not name:
-                return False
-            path = Path(name if name.lower().endswith(SUFFIX) else name + SUFFIX)
-            if path.exists() and path != Path(name):
-                self.complain(
-                    InputError(f"{path.name} exists. Choose it by its full name to replace it.")
-                )
-                return False
         try:
+            if anew or not path:
+                start = path or Path(self.folder) / f"analysis{SUFFIX}"
+                if not (path := ask_save_path(self, "Save the project", start, "Projects")):
+                    return False
             self.document.save(path)
         except InputError as error:
             self.complain(error)
@@ -154,7 +146,7 @@ class Window(QMainWindow):
             from eegclass.gui.workbench import Workbench
 
             self.workbench = Workbench(self.document)
-            self.workbench.session.changed.connect(self._follow_session)
+            self.workbench.described.connect(self.status.show_result)
             self.workbench.session.said.connect(self.status.say)
             self._pages.addWidget(self.workbench)
             preferences.restore_splitters(self.workbench)
@@ -171,10 +163,6 @@ class Window(QMainWindow):
             self._pages.setCurrentWidget(page)
             if page is self.workbench and self.workbench:
                 self.workbench.recordings.setFocus()
-
-    def _follow_session(self) -> None:
-        table = self.workbench and self.workbench.session.table
-        self.status.show_result(table.design.summary if table else "", table.notes if table else ())
 
     def _may_interrupt(self) -> bool:
         tasks = [

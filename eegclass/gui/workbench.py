@@ -1,6 +1,6 @@
 """The sidebar and the views, once there is something to show."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
@@ -13,11 +13,14 @@ from eegclass.gui.sidebar.classes import ClassPickers
 from eegclass.gui.sidebar.recordings import RecordingList
 from eegclass.gui.sidebar.settings import SettingsForm
 from eegclass.gui.views import VIEWS
+from eegclass.gui.views.study import StudyView
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, across, card, down, holding, label, splitter
 
 
 class Workbench(QWidget):
+    described = Signal(str, object)  # a summary of what the view is about, and its notes
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.session = session = Session(document, self)
@@ -54,6 +57,8 @@ class Workbench(QWidget):
         self.setLayout(down(whole))
         self.setContentsMargins(8, 4, 8, 6)
         document.changed.connect(self._count_pool)
+        session.changed.connect(self._describe)
+        self.tabs.currentChanged.connect(self._describe)
         session.wants_compare.connect(self._show_compare)
 
     @property
@@ -86,6 +91,11 @@ class Workbench(QWidget):
             layout.addWidget(view)
             restore_splitters(view)
             view.show()
+
+    def _describe(self) -> None:
+        """A study has its own summary and notes."""
+        table = None if isinstance(self.view, StudyView) else self.session.table
+        self.described.emit(table.design.summary if table else "", table.notes if table else ())
 
     def _count_pool(self) -> None:
         pooled = len(self.session.document.workspace.pool)

@@ -106,9 +106,15 @@ def interval(estimate: Estimate) -> tuple[Floats, Floats]:
     auc, reach = estimate.auc, estimate.critical * np.sqrt(estimate.variance)
     binomial = auc * (1 - auc)
     pull = NORMAL**2 / np.minimum(estimate.trials, estimate.blocks * (1 + binomial / NEAR_PERFECT))
-    centre, half = np.array([auc + pull / 2, np.sqrt(pull * binomial + pull**2 / 4)]) / (1 + pull)
-    low, high = np.minimum(auc - reach, centre - half), np.maximum(auc + reach, centre + half)
+    least, most = wilson(auc, pull)
+    low, high = np.minimum(auc - reach, least), np.maximum(auc + reach, most)
     return np.maximum(low, 0), np.minimum(high, 1)
+
+
+def wilson(share: Floats, pull: Floats) -> tuple[Floats, Floats]:
+    """Wilson's interval for a share of n trials, of z standard errors: `pull` is z² / n."""
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
 
 
 def paired(first: Estimate, second: Estimate) -> tuple[Floats, Floats, Floats, Floats]:

@@ -1,7 +1,6 @@
 """Pinned results, and names for them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from eegclass.analysis import Cache, Pipeline, Result, Row
 from eegclass.analysis.time_maps import MAPS, pinned_cell
@@ -10,6 +9,7 @@ from eegclass.figures.colours import row_colour, series_colour
 from eegclass.figures.roc import Shown
 from eegclass.project.workspace import Pin
 from eegclass.settings import Request, Settings
+from eegclass.settings.model import spoken
 from eegclass.words import counted, listed
 
 _OF_THE_TABLE = "features", "classifier", "combine", "permutations"
@@ -83,18 +83,8 @@ def _traits(pin: Pin, folders: bool) -> dict[str, str]:
         "test": f"tested on {listed(f.stem for f in request.test_files) or 'folds'}",
         "marks": counted(marked, "mark"),
         **{
-            name: f"{(field.title or name).lower()} {_words(getattr(request.settings, name))}"
+            name: f"{(field.title or name).lower()} {spoken(getattr(request.settings, name))}"
             for name, field in Settings.model_fields.items()
             if name not in _OF_THE_TABLE
         },
     }
-
-
-def _words(value: Any) -> str:
-    if value in (None, ()):
-        return "default"
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, tuple):
-        return ("–" if isinstance(value[0], float) else " ").join(map(_words, value))
-    return f"{value:g}" if isinstance(value, float) else str(getattr(value, "name", value))

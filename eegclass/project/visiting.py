@@ -1,9 +1,10 @@
 """Carries the user's choices over to another recording, as far as they apply to it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from eegclass.analysis import Cache, Pipeline
-from eegclass.analysis.rows import combination
+from eegclass.analysis import Cache, Comparison, Pipeline
+from eegclass.analysis.full import full_comparison
 from eegclass.errors import InputError
 from eegclass.recordings import Recording
 from eegclass.settings import Request
@@ -50,8 +51,7 @@ def _known(classes: tuple[str, ...], choices: dict[str, int]) -> bool:
         return False
 
 
-def pipeline_for(opened: Visit, cache: Cache) -> tuple[Pipeline, tuple[str, ...]]:
-    """The pipeline without the combinations whose channels are absent, and a note for each."""
+def _pipeline_for(opened: Visit, cache: Cache) -> tuple[Pipeline, list[str]]:
     if not opened.request.classes:
         found = f"only the event {listed(opened.choices)}" if opened.choices else "no events"
         fields = {f: None for r in opened.recordings for f, of in r.fields.items() if len(of) > 1}
@@ -63,13 +63,11 @@ def pipeline_for(opened: Visit, cache: Cache) -> tuple[Pipeline, tuple[str, ...]
         )
         names = listed(recording.name for recording in opened.recordings)
         raise InputError(f"{names} has {found}, and two classes are needed. {remedy}")
-    pipeline = Pipeline(opened.request, cache)
-    channels = pipeline.design.trials.channels
-    kept, notes = [], []
-    for text in pipeline.settings.combine:
-        try:
-            combination(text, channels)
-            kept.append(text)
-        except InputError as error:
-            notes.append(str(error))
-    return pipeline.but(combine=kept) if notes else pipeline, tuple(notes)
+    return Pipeline(opened.request, cache).with_usable_combinations()
+
+
+def compare_visit(opened: Visit, cache: Cache) -> Iterator[Comparison]:
+    """The table as it fills and gains its statistics."""
+    pipeline, notes = _pipeline_for(opened, cache)
+    for table in full_comparison(pipeline):
+        yield replace(table, cautions=(*table.cautions, *notes)) if notes else table

@@ -31,6 +31,14 @@ class Question:
         return work.last(self.answer(focus))
 
 
+TOPICS = {
+    "channels": "Channels",
+    "time": "Time and frequency",
+    "classifiers": "Classifiers",
+    "overfitting": "Overfitting",
+    "model": "Model",
+}
+
 QUESTIONS = {
     "every-channel": Question(
         "channels",
@@ -42,14 +50,14 @@ QUESTIONS = {
     "search": Question(
         "channels",
         "search",
-        "How few channels are enough?",
+        "Search: how few channels are enough?",
         "features",
         "Channels are added one by one, each chosen inside the training folds.",
     ),
     "relevance": Question(
         "channels",
         "relevance",
-        "Single features",
+        "Relevance of single features",
         "features target",
         "How closely each feature follows the class, over all trials. It is no test.",
     ),
@@ -98,7 +106,7 @@ QUESTIONS = {
     "classes": Question(
         "classifiers",
         "classes",
-        "Class by class",
+        "Classes one by one",
         "features row",
         "Each class against the rest, and which classes are taken for which.",
     ),
@@ -126,14 +134,14 @@ QUESTIONS = {
     "patterns": Question(
         "model",
         "patterns",
-        "On the scalp",
+        "Patterns on the scalp",
         "features row target",
         "Weights say how the model filters. Activation patterns say where the effect lies.",
     ),
     "weights": Question(
         "model",
         "weights",
-        "Over time and frequency",
+        "Weights over time and frequency",
         "features row target",
         "Weights say how the model filters. Activation patterns say where the effect lies.",
     ),

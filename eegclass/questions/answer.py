@@ -1,7 +1,7 @@
 """What a question is about, and what comes back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from eegclass.analysis import Comparison, Pipeline, Result, Row
 from eegclass.analysis.rows import combination
@@ -40,12 +40,13 @@ class Focus:
         classifier = one_of(table.classifiers, classifier or table.classifiers[0], "classifier")
         if not 1 <= trial <= len(trials):
             raise InputError(f"There is no trial {trial}. They run from 1 to {len(trials)}.")
-        if table.classifiers != (classifier,):
-            settings = table.request.settings.but(classifier=classifier)
-            table = replace(table, request=table.request.but(settings=settings))
-        known = {row.name: row for row in table.rows}
+        table = table.of_classifier(classifier)
+        known = {row.name.casefold(): row for row in table.rows} | {r.name: r for r in table.rows}
         names = rows or table.leading(features)
-        chosen = tuple(known.get(name) or combination(name, trials.channels) for name in names)
+        chosen = tuple(
+            known.get(name) or known.get(name.casefold()) or combination(name, trials.channels)
+            for name in names
+        )
         index = trials.classes.index(one_of(trials.classes, target or trials.classes[-1], "class"))
         return cls(
             table, pipeline, features, chosen, index if len(trials.classes) > 2 else -1, trial - 1

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from eegclass.analysis.relevance import relevance_maps
-from eegclass.analysis.rows import Row
 from eegclass.analysis.search import forward_search
 from eegclass.export.model_tables import relevance_table
 from eegclass.export.table import Table
+from eegclass.figures.every_channel import every_channel_figure
 from eegclass.figures.relevance import relevance_figure
-from eegclass.figures.roc import every_channel_figure
 from eegclass.figures.search import search_figure
 from eegclass.questions.answer import Answer, Focus
 
@@ -20,21 +19,19 @@ def every_channel(focus: Focus) -> Iterator[Answer]:
 
 def search(focus: Focus) -> Iterator[Answer]:
     for found in forward_search(focus.pipeline, focus.features, focus.classifier):
-        if found.steps:
-            steps = [(n, step.auc, step.sd) for n, step in enumerate(found.steps, 1)]
-            orders = [
-                (fold, place, name)
-                for fold, order in enumerate(found.orders, 1)
-                for place, name in enumerate(order, 1)
-            ]
-            tables = (
-                Table("search", ("channels", "auc", "sd"), steps),
-                Table("search-order", ("fold", "place", "channel"), orders),
-            )
-            yield Answer([search_figure(found)], tables, of_rows=True)
+        steps = [(n, step.auc, step.sd) for n, step in enumerate(found.steps, 1)]
+        orders = [
+            (fold, place, name)
+            for fold, order in enumerate(found.orders, 1)
+            for place, name in enumerate(order, 1)
+        ]
+        tables = (
+            Table("search", ("channel_count", "auc", "sd"), steps),
+            Table("search-order", ("fold", "place", "channel"), orders),
+        )
+        yield Answer([search_figure(found)], tables, of_rows=True)
 
 
 def relevance(focus: Focus) -> Iterator[Answer]:
-    everything: Row = next(r for r in focus.table.rows if not r.single and not r.decorrelated)
-    found = relevance_maps(focus.pipeline, everything, focus.features, focus.target)
+    found = relevance_maps(focus.pipeline, focus.features, focus.target)
     yield Answer([relevance_figure(found)], [relevance_table(found)])

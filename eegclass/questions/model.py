@@ -5,7 +5,8 @@ from pathlib import Path
 
 from eegclass.analysis.applying import Prediction
 from eegclass.analysis.model import fit_model
-from eegclass.analysis.saved_model import save_model, saved_model
+from eegclass.analysis.model_file import save_model
+from eegclass.analysis.model_saving import saved_model
 from eegclass.export.model_tables import odds_table, prediction_auc_table, prediction_table
 from eegclass.figures.applying import prediction_figure
 from eegclass.figures.model import calibration_figure, patterns_figure, trace_figure, weights_figure

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eegclass.analysis.overfitting import Overfit, learning_curve, penalty_curve, training_gap
+from eegclass.analysis.results import Cell
 from eegclass.export.table import Table
 from eegclass.figures.marks import Figure
 from eegclass.figures.overfitting import learning_figure, penalty_figure, training_gap_figure
@@ -29,7 +30,7 @@ def penalty(focus: Focus) -> Iterator[Answer]:
 
 
 def _answer(figure: Figure, curves: Sequence[Overfit], step: str) -> Answer:
-    columns = "channels", "features", "classifier", step, "training_auc", "held_out_auc"
+    columns = *Cell._fields, step, "training_auc", "held_out_auc"
     rows = [
         (curve.row.name, curve.features, curve.classifier, *map(float, point))
         for curve in curves

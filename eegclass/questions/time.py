@@ -7,7 +7,7 @@ from eegclass.analysis import Row
 from eegclass.analysis.time_maps import AucMap, auc_map, cell_result
 from eegclass.export.model_tables import map_table
 from eegclass.figures.marks import Figure
-from eegclass.figures.roc import Shown, roc_plot
+from eegclass.figures.roc import lone_curve
 from eegclass.figures.time_maps import cell_text, map_figure
 from eegclass.questions.answer import Answer, Focus
 
@@ -35,7 +35,7 @@ def _answers(focus: Focus, kind: str, row: Row | None = None) -> Iterator[Answer
 def _answer(focus: Focus, found: AucMap) -> Answer:
     def at(x: float, y: float) -> Answer:
         cell, result = found.cell_at(x, y), cell_result(focus.pipeline, found, x, y)
-        curve = replace(roc_plot([Shown(result, "AUC", "ink", "")]), title=found.name(*cell))
+        curve = lone_curve(result, found.name(*cell))
         figures = map_figure(found, cell), Figure([curve], "cell")
         return replace(whole, figures=figures, results=[(result, focus.table.request)])
 

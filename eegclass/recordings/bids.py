@@ -16,6 +16,7 @@ from eegclass.recordings.table_layout import glance
 from eegclass.recordings.text_tables import load
 
 _RECORDING = re.compile(r"sub-[^_]+(_[a-zA-Z]+-[^_]+)*_(i?eeg|meg)")
+_SIDECARS = "channels.tsv", "events.tsv", "electrodes.tsv", "coordsystem.json"
 _NOSE_ON_X = ("CTF", "EEGLAB", "EEGLAB-HJ", "4DBti", "KitYokogawa")
 
 
@@ -37,22 +38,25 @@ def sidecar_events(path: Path, source: Source) -> Fields:
     return events_from(events, source, bids=True) if events else {}
 
 
+def may_be_sidecar(name: str, recording: Path) -> bool:
+    return any(_applies(name, ending, recording) for ending in _SIDECARS)
+
+
+def _applies(name: str, ending: str, recording: Path) -> bool:
+    *entities, last = name.split("_")
+    return last == ending and all(
+        part in stem_of(recording).split("_") or part.startswith("space-") for part in entities
+    )
+
+
 def _sidecar(path: Path, ending: str) -> Path | None:
     """By BIDS inheritance: the nearest, most specific file whose entities the recording shares."""
     if not _RECORDING.fullmatch(stem_of(path)):
         return None
-    entities = set(stem_of(path).split("_"))
     folders = list(absolute(path).parents[:4])
     depth = next((i for i, f in enumerate(folders) if (f / "dataset_description.json").exists()), 0)
     for folder in folders[: depth + 1]:
-        fitting = [
-            file
-            for file in sorted(folder.glob(f"*{ending}"))
-            if file.name.rpartition("_")[2] == ending
-            and all(
-                part in entities or part.startswith("space-") for part in file.name.split("_")[:-1]
-            )
-        ]
+        fitting = [f for f in sorted(folder.glob(f"*{ending}")) if _applies(f.name, ending, path)]
         if fitting:
             return max(fitting, key=lambda file: file.name.count("_"))
     return None

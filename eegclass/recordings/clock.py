@@ -44,6 +44,10 @@ class Clock:
         nearest = smooth[np.rint(np.nan_to_num(samples)).astype(int)]
         return np.where(np.abs(times - nearest) > max(self.period, 0.02), NOWHERE, samples)
 
+    def samples_after(self, seconds: Times) -> Times:
+        """Of times that count from the first sample."""
+        return self.samples_at(seconds + self.stamps[0])
+
     def _smooth(self) -> Times:
         """Even stamps stand as they are. Jittered ones give way to a line between the gaps."""
         smooth = self.stamps.copy()

@@ -88,13 +88,11 @@ def _from_edf(path: Path, source: Source) -> Fields:
     if not records.texts and len(records.signals) == 1:  # a hypnogram as one slow signal
         stages = np.rint(records.physical(0)).tolist()
         return _hypnogram(path, source, stages, records.seconds / records.lengths[0])
-    _, annotations = records.annotations()
+    _, onsets, durations, names = records.annotations()
     shift = _since(source, records.started)
     if abs(shift) > source.samples / source.rate or source.started is None:
         shift = 0  # one of the dates is anonymised
-    onsets = np.array([onset for onset, _, _ in annotations]) + shift
-    durations, names = [a[1] for a in annotations], [a[2] for a in annotations]
-    return {"annotations": make_events(_samples(source, onsets), durations, names)}
+    return {"annotations": make_events(_samples(source, onsets + shift), durations, names)}
 
 
 def _from_mne(path: Path, source: Source) -> Fields:

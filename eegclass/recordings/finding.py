@@ -115,9 +115,3 @@ def _is_measured(cells: tuple[str, ...]) -> bool:
     values = [float(cell.replace(",", ".")) for cell in numbers]
     falls = sum(later < earlier for earlier, later in pairwise(values))
     return len(set(values)) > 12 and falls > len(values) / 50
-
-
-def sole_recording(path: Path) -> Path:
-    """The main file of the one recording that a sibling or a folder stands for. Marks go by it."""
-    found = find_recordings([path])
-    return found[0] if len(found) == 1 else path

@@ -11,10 +11,10 @@ from eegclass.scoring.dealing import Flags, Numbers, class_counts, deal, firsts,
 from eegclass.scoring.folds import Folds
 from eegclass.settings.validation import Splitting
 from eegclass.trials import Trials
+from eegclass.trials.trials import FEWEST_TRIALS
 from eegclass.words import counted, listed
 
 FEWEST_BLOCKS = 3
-FEWEST_TRIALS = 5
 RUNS_TEST_LEVEL = 0.001
 
 
@@ -156,7 +156,7 @@ def _overlap(trials: Trials, baseline: tuple[float, float] | None) -> Numbers:
 
     A trial's samples include its baseline, which is subtracted from it.
     """
-    length = np.ptp([trials.tmin, trials.tmin + trials.duration, *(baseline or ())])
+    length = np.ptp([trials.tmin, trials.tmax, *(baseline or ())])
     reach = length - 0.5 / trials.rate
     time = trials.onset + trials.file * (np.ptp(trials.onset) + 2 * length)
     return np.array([np.searchsorted(time, time - reach), np.searchsorted(time, time + reach)])

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
@@ -15,28 +15,36 @@ from eegclass.settings.fields import Settings
 from eegclass.settings.presets import preset as preset_values
 from eegclass.settings.recognising import Analysed, carried_over, same_file
 from eegclass.settings.request import Marks, Request
+from eegclass.settings.study import StudyChoices
 from eegclass.words import listed
 
 FORMAT = 1
 _OF_REQUEST = "test_files", "classes", "marks"
-_HEADING = (
-    f"# Written by eegclass {__version__}. To repeat the analysis:\n"
-    "#     eegclass run FILE... --settings settings.toml\n"
-)
+_OF_A_STUDY = "design", "groups", "whole_files"
 
 
-def settings_text(request: Request, folder: Path) -> str:
+def settings_text(request: Request, folder: Path, study: StudyChoices | None = None) -> str:
     """Every value is written, default or not, so that the file outlives a change of default."""
     values = request.model_dump(mode="json", exclude_none=True, context=folder)
     settings = values.pop("settings")
     seen = [Analysed.of(file).plain(folder) for file in (*request.files, *request.test_files)]
     own = {name: values[name] for name in _OF_REQUEST}
-    text = tomli_w.dumps({"format": FORMAT, **own, **settings, "recordings": seen})
-    return _HEADING + text.encode(errors="replace").decode()
+    design = {"study": study.model_dump(include=set(_OF_A_STUDY))} if study else {}
+    text = tomli_w.dumps({"format": FORMAT, **own, **settings, **design, "recordings": seen})
+    return (
+        f"# Written by eegclass {__version__}. To repeat the analysis:\n"
+        f"#     eegclass {'study files.csv' if study else 'run FILE...'} --settings settings.toml\n"
+        + text.encode(errors="replace").decode()
+    )
 
 
-def read_settings(path: Path) -> tuple[dict[str, Any], list[Analysed]]:
-    """The options that a file gives, with absolute paths; and the recordings it was written for."""
+class Saved(NamedTuple):
+    options: dict[str, Any]  # those that the file gives, with absolute paths
+    recordings: list[Analysed]  # those that it was written for
+    study: dict[str, Any]  # the design, if it was written for a study
+
+
+def read_settings(path: Path) -> Saved:
     with reading(path):
         content = path.read_bytes()
     try:
@@ -53,6 +61,7 @@ def read_settings(path: Path) -> tuple[dict[str, Any], list[Analysed]]:
         if not isinstance(seen := options.pop("recordings", []), list):
             raise InputError("Recordings are given on the command line. Remove them here.")
         analysed = [Analysed.checked(each, path.parent) for each in seen]
+        study = StudyChoices.checked(options.pop("study", {}), path.parent)
         request = _request(options, path.parent)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
@@ -60,7 +69,8 @@ def read_settings(path: Path) -> tuple[dict[str, Any], list[Analysed]]:
         raise InputError(f"{path.name} is not a TOML file in UTF-8: {error}.") from None
     parts = request, request.settings
     given = {name: getattr(part, name) for part in parts for name in part.model_fields_set}
-    return {name: value for name, value in given.items() if name != "settings"}, analysed
+    del given["settings"]
+    return Saved(given, analysed, {name: getattr(study, name) for name in study.model_fields_set})
 
 
 def make_request(settings: str | Path | None = None, **options: Any) -> Request:
@@ -71,7 +81,7 @@ def make_request(settings: str | Path | None = None, **options: Any) -> Request:
     """
     options = _spelled_out({name: value for name, value in options.items() if value is not None})
     bad_trials = options.pop("bad_trials", {})
-    saved, analysed = read_settings(Path(settings)) if settings else ({}, [])
+    saved, analysed, _ = read_settings(Path(settings)) if settings else Saved({}, [], {})
     request = _request({**saved, **options}, None)
     if settings and request.files:
         request = carried_over(request, analysed, set(saved) - set(options), Path(settings).name)
@@ -110,3 +120,14 @@ def _with_bad_trials(request: Request, bad_trials: Any) -> Request:
         marks = marks.but(trials=sorted({*marks.trials, *typed.trials}))
         request = request.but(marks=[*(m for m in request.marks if m.file != marks.file), marks])
     return request
+
+
+def make_choices(settings: str | Path | None = None, **options: Any) -> StudyChoices:
+    """None means not given. Naming the participants' classes implies the design that uses them."""
+    given = {name: value for name, value in options.items() if value is not None}
+    implied = {"design": "between"} if given.keys() & {"participants", "group_by", "groups"} else {}
+    saved = read_settings(Path(settings)).study if settings else {}
+    choices = StudyChoices.checked(saved | implied | given)
+    if implied and choices.design != "between":
+        raise InputError(f'Participants have no classes in the design "{choices.design}".')
+    return choices

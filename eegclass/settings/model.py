@@ -116,3 +116,16 @@ def shape_of(field: FieldInfo) -> Shape:
     extra = cast(dict[str, Any], field.json_schema_extra)
     choices = get_args(kind) or extra["choices"]
     return Shape(count, str if choices else kind, choices, extra["words"])
+
+
+def spoken(value: Any) -> str:
+    """A setting's value in a few words. Of a file it gives only the name."""
+    if value in (None, ()):
+        return "default"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        return ("–" if len(value) == 2 and isinstance(value[0], float) else ", ").join(
+            map(spoken, value)
+        )
+    return f"{value:.10g}" if isinstance(value, float) else str(getattr(value, "name", value))

@@ -1,9 +1,14 @@
 """What a study adds to a request: who is who, which runs count, and how participants are used."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from eegclass.errors import InputError
 from eegclass.settings.model import AnyCase, File, Frozen, Names
+
+DESIGNS = {
+    "within": "within each participant",
+    "across": "across participants",
+    "between": "between classes of participants",
+}
 
 
 class Assignment(Frozen):
@@ -28,13 +33,3 @@ class StudyChoices(Frozen):
     group_by: str | None = None  # its column that holds the participants' classes
     groups: Names = ()  # the two classes of participants to tell apart, the positive one last
     whole_files: bool = False  # with classes of participants: ignore the events
-
-
-def make_choices(**options: Any) -> StudyChoices:
-    """None means not given. Naming the participants' classes implies the design that uses them."""
-    given = {name: value for name, value in options.items() if value is not None}
-    implied = {"design": "between"} if given.keys() & {"participants", "group_by", "groups"} else {}
-    choices = StudyChoices.checked(implied | given)
-    if implied and choices.design != "between":
-        raise InputError(f'Participants have no classes in the design "{choices.design}".')
-    return choices

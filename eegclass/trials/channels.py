@@ -10,7 +10,7 @@ from eegclass import work
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.settings import Request
-from eegclass.trials.classes import file_names
+from eegclass.trials.file_names import file_names
 from eegclass.trials.signal import LARGEST
 from eegclass.words import listed
 

@@ -3,20 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Recording
+from eegclass.trials.file_names import file_classes, file_names
 from eegclass.words import counted, listed, natural
 
-FEWEST_TRIALS = 5
 MARKER_TYPES = "stimulus", "response", "comment"  # BrainVision's, which are no tags
-BOOKKEEPING = re.compile(
-    r"(?<![a-z])(start(ed|s)?|begins?|end(ed|s)?|stop(ped)?|boundary|sync|impedance|comment"
-    r"|response|rt|fixation|pause)(?![a-z])|^bad[_ ]",
-    re.IGNORECASE,
-)
 
 
 def class_choices(recordings: Sequence[Recording], class_from: str | None) -> dict[str, int]:
@@ -25,31 +19,6 @@ def class_choices(recordings: Sequence[Recording], class_from: str | None) -> di
         return dict.fromkeys(file_classes(recordings), 1)
     counts = Counter(name for recording in recordings for name in recording.events.name)
     return {name: counts[name] for name in sorted(counts, key=natural)}
-
-
-def suggest_classes(choices: Mapping[str, int]) -> tuple[str, str] | None:
-    """The likeliest pair of conditions, or None if there are not two choices.
-
-    Conditions come often enough to classify, have names alike and counts alike. A marker of every
-    trial's start, or of the rest before it, is as frequent as several conditions together.
-    """
-    names = sorted(choices, key=natural)
-    if len(names) <= 2:
-        return (next(iter(choices)), list(choices)[1]) if len(names) == 2 else None
-
-    def keep(better: list[str]) -> list[str]:
-        return better if len(better) >= 2 else names
-
-    names = keep([name for name in names if choices[name] >= FEWEST_TRIALS])
-    names = keep([name for name in names if not BOOKKEEPING.search(name)])
-    names = keep([name for name in names if not _marks_every_trial(name, names, choices)])
-
-    def likeness(pair: tuple[str, str]) -> tuple[float, ...]:
-        fewer, more = sorted(choices[name] for name in pair)
-        stem = sum(a == b for a, b in zip(*pair, strict=False)) / max(map(len, pair))
-        return fewer / more > 0.7, stem >= 0.5, fewer
-
-    return max(pairwise(names), key=likeness)
 
 
 def parse_class(spec: str, choices: Collection[str]) -> tuple[str, tuple[str, ...]]:
@@ -105,34 +74,6 @@ def classes_to_compare(
 
 def by_file(class_from: str | None) -> bool:
     return class_from is not None and class_from.strip().lower() == "file"
-
-
-def file_classes(recordings: Sequence[Recording]) -> list[str]:
-    """The class of each file: its stem, with as much of its path as tells it from the others."""
-    paths = [recording.path for recording in recordings]
-    stems = [path.parent / path.stem for path in paths]
-    alike = Counter(path.parent / path.stem for path in set(paths))
-    return _tails([s if alike[s] == 1 else p for s, p in zip(stems, paths, strict=True)])
-
-
-def file_names(recordings: Sequence[Recording]) -> tuple[str, ...]:
-    """Names that tell the recordings apart, even one that is given twice."""
-    seen: Counter[str] = Counter()
-    names = []
-    for name in _tails([recording.path for recording in recordings]):
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return tuple(names)
-
-
-def _tails(paths: list[Path]) -> list[str]:
-    """The shortest ending of each path that no other path has."""
-    tails: dict[Path, str] = {}
-    for depth in range(1, max((len(path.parts) for path in paths), default=0) + 1):
-        endings = {path: Path(*path.parts[-depth:]).as_posix() for path in paths}
-        counts = Counter(endings.values())
-        tails = {path: end for path, end in endings.items() if counts[end] == 1} | tails
-    return [tails.get(path, path.name) for path in paths]
 
 
 def _subject(recordings: Sequence[Recording], class_from: str | None) -> tuple[str, str]:
@@ -230,8 +171,3 @@ def _described(choices: Collection[str]) -> str:
     if isinstance(choices, Mapping):
         return listed((f"{name} ({count:,})" for name, count in choices.items()), 30)
     return listed(choices, 30)
-
-
-def _marks_every_trial(name: str, names: list[str], counts: Mapping[str, int]) -> bool:
-    rarer = [counts[other] for other in names if counts[other] < 0.9 * counts[name]]
-    return len(rarer) >= 2 and abs(sum(rarer) - counts[name]) <= max(1, 0.03 * counts[name])

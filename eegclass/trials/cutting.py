@@ -11,19 +11,14 @@ from eegclass.recordings.recording import Recording
 from eegclass.settings import Request
 from eegclass.trials import channels
 from eegclass.trials.channels import Pool
-from eegclass.trials.classes import (
-    FEWEST_TRIALS,
-    by_file,
-    classes_to_compare,
-    file_classes,
-    resolve_classes,
-)
+from eegclass.trials.classes import by_file, classes_to_compare, resolve_classes
 from eegclass.trials.dropping import Ledger, drop_by_signal, drop_misplaced
 from eegclass.trials.duplicates import choose_witnesses, drop_by_sketch
+from eegclass.trials.file_names import file_classes
 from eegclass.trials.filters import choose_filter
 from eegclass.trials.reference import Reference, choose_reference, named_sources
 from eegclass.trials.source import Cache, Plan, gather
-from eegclass.trials.trials import Trials
+from eegclass.trials.trials import FEWEST_TRIALS, Trials
 from eegclass.trials.window import place_at_events, place_in_files
 from eegclass.words import merged_notes
 
@@ -144,6 +139,7 @@ def _cut(
         event=_in_order_of_appearance(places.event[kept]),
         dropped=ledger.dropped(),
         notes=tuple(notes),
+        simulated=any(recording.simulated for recording in recordings),
     )
 
 

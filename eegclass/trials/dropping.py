@@ -10,8 +10,8 @@ from eegclass import work
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.settings import Request
-from eegclass.trials.classes import file_names
 from eegclass.trials.copies import find_copies, fingerprints
+from eegclass.trials.file_names import file_names
 from eegclass.trials.signal import segment_edges
 from eegclass.trials.trials import Dropped
 from eegclass.trials.window import Places

@@ -1,12 +1,14 @@
 """Labelled, cleaned stretches of signal, all of one length."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.recordings.recording import Channel
+
+FEWEST_TRIALS = 5  # of each class
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Trials:
     event: NDArray[np.intp]  # rises from 0; the pieces of one long event share a number
     dropped: tuple[Dropped, ...] = ()
     notes: tuple[str, ...] = ()
+    simulated: bool = False
 
     def __len__(self) -> int:
         return len(self.label)
@@ -42,6 +45,24 @@ class Trials:
     @property
     def duration(self) -> float:
         return self.data.shape[2] / self.rate
+
+    @property
+    def tmax(self) -> float:
+        return self.tmin + self.duration
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the channels."""
+        return tuple(channel.name for channel in self.channels)
+
+    @property
+    def in_pieces(self) -> bool:
+        """Whether long events or whole files were cut into consecutive trials."""
+        return bool(self.event[-1] + 1 < len(self))
+
+    def without_signal(self) -> "Trials":
+        """Small enough to keep: `data` has no channels."""
+        return replace(self, data=self.data[:0].copy())
 
     @property
     def times(self) -> NDArray[np.float64]:

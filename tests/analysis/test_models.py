@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
@@ -13,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eegclass.analysis.classifiers import compare_classifiers
 from eegclass.analysis.components import component_curve
-from eegclass.analysis.model import calibration, fit_model, logistic
+from eegclass.analysis.model import calibration, fit_model
 from eegclass.analysis.multiclass import class_report
 from eegclass.analysis.relevance import relevance_maps
 from eegclass.analysis.time_maps import MAPS, auc_map
@@ -79,7 +80,7 @@ def test_the_component_curve_holds_the_tables_results(scheme):
 
 
 def test_relevance_peaks_at_the_planted_wave(two):
-    found = relevance_maps(two, row_of(two, "all"), "both")
+    found = relevance_maps(two, "both")
     table = tables.relevance_table(found).frame()
     for score in "correlation", "information_bits":
         best = table.loc[table[score][table.feature.str.endswith(" s")].idxmax()]
@@ -95,7 +96,7 @@ def test_telling_files_apart_earns_no_correlation():
         return planted(effect, classes, 80, seed=hum, path=path)
 
     pipeline = pipeline_of(file("AAAB", 0, "a.edf"), file("ABBB", 30, "b.edf"))
-    found = relevance_maps(pipeline, row_of(pipeline, "all"), "spectrum")
+    found = relevance_maps(pipeline, "spectrum")
     assert abs(found.correlation).max() < 0.3
 
 
@@ -128,7 +129,7 @@ def test_classes_match_one_against_the_rest(three):
 
 def test_two_classes_have_a_confusion_matrix_too(two):
     report = class_report(two.score([row_of(two, "Cz")], "waveform", "logistic")[0])
-    assert report.probability[1] == pytest.approx(logistic(report.mean.scores[0]))
+    assert report.probability[1] == pytest.approx(expit(report.mean.scores[0]))
     assert report.confusion.sum() == 90 and report.recall.min() > 0.8
 
 
@@ -143,7 +144,6 @@ def test_the_equation_patterns_and_trace_match_scikit_learn(two):
     trace = model.trace(7)
     assert trace.start + trace.terms.sum() == pytest.approx(logits[7], abs=3e-3)
     assert trace.probability == pytest.approx(fitted.predict_proba(X)[7, 1], abs=1e-3)
-    assert logistic(1.08) == pytest.approx(0.75, abs=0.005)
 
     top = tables.odds_table(model).frame().query("unit == 'µV'").iloc[0]
     more = X[:1] + np.array([term[1] == top.feature for term in model.terms])
@@ -169,7 +169,7 @@ def test_distances_to_centres_have_no_equation(two):
 
 def test_calibration_matches_scikit_learn(two):
     result = two.score([row_of(two, "Cz")], "spectrum", "logistic")[0]
-    hit, p = two.design.trials.label[two.design.folds.trial], logistic(result.scores[0])
+    hit, p = two.design.trials.label[two.design.folds.trial], expit(result.scores[0])
     found = calibration(result)
     observed, predicted = calibration_curve(hit, p, n_bins=6, strategy="quantile")
     assert np.r_[found.observed, found.predicted] == pytest.approx(np.r_[observed, predicted])

@@ -8,6 +8,7 @@ from eegclass.export.pair_tables import chosen_pairs_table, pairs_table
 from eegclass.figures.marks import Points, Texts
 from eegclass.figures.pairs import fold_by_fold_figure, matrix_figure
 from eegclass.figures.roc import Shown
+from eegclass.words import p_text
 from tests.scoring.designs import pipeline_of, planted, shuffled, statistics_of, table_of
 
 
@@ -49,12 +50,23 @@ def test_other_settings_pair_if_the_folds_are_the_same(pipeline, three):
 
 
 def test_the_usual_family_differs_in_one_respect_and_holds_no_single_channel(table):
-    frame = pairs_table(table).frame()
+    frame = pairs_table(table).frame().query("channels_a != 'best row'")
     assert len(frame) == 3 * 6 + 4 * 3
     rows = {*frame.channels_a, *frame.channels_b}
     assert rows == {"all", "all decorrelated", "C3+C4", "best channel"}
     assert ((frame.channels_a == frame.channels_b) != (frame.features_a == frame.features_b)).all()
     assert np.allclose(frame.difference, frame.auc_a - frame.auc_b)
+
+
+def test_a_finding_and_the_table_give_one_corrected_p(table):
+    frame = pairs_table(table).frame()
+    kinds = frame[frame.family == "waveform against spectrum"].p_holm.item()
+    for features in table.features:
+        _, combining, rivals = table.findings_on(features)
+        own = frame[frame.family.str.startswith("combined") & (frame.features_a == features)]
+        assert own.p_holm.min() == pytest.approx(min(1, 3 * own.p.min()))
+        named = own[own.channels_a == combining.split('"')[1]].p_holm.item()
+        assert f"(corrected {p_text(named)})" in combining and f"({p_text(kinds)})" in rivals
 
 
 def test_a_confounded_design_has_differences_but_no_tests():

@@ -12,7 +12,8 @@ from sklearn.metrics import roc_auc_score
 from eegclass.analysis import Pipeline
 from eegclass.analysis.applying import apply_model, open_for_model
 from eegclass.analysis.model import fit_model
-from eegclass.analysis.saved_model import load_model, model_bytes, save_model, saved_model
+from eegclass.analysis.model_file import load_model, model_bytes, save_model
+from eegclass.analysis.model_saving import saved_model
 from eegclass.cli import apply
 from eegclass.errors import InputError
 from eegclass.recordings import Channel, simulate
@@ -201,7 +202,9 @@ def test_the_file_says_nothing_of_the_recordings():
     ],
 )
 def test_a_damaged_file_is_refused_plainly(model, tmp_path, change, message):
-    (tmp_path / "m.json").write_text(json.dumps(json.loads(model_bytes(model)) | change))
+    (tmp_path / "m.json").write_text(
+        json.dumps(json.loads(model_bytes(model)) | change), encoding="utf-8"
+    )
     with pytest.raises(InputError, match=f"m.json.*{message}"):
         load_model(tmp_path / "m.json")
 
@@ -210,10 +213,10 @@ def test_saving_replaces_a_model_and_nothing_else(model, tmp_path):
     save_model(model.model_copy(update={"row": "earlier"}), tmp_path / "m.json")
     save_model(model, tmp_path / "m.json")
     assert model_bytes(load_model(tmp_path / "m.json")) == model_bytes(model)
-    (tmp_path / "sidecar.json").write_text("{}")
+    (tmp_path / "sidecar.json").write_text("{}", encoding="utf-8")
     with pytest.raises(InputError, match="Choose another name"):
         save_model(model, tmp_path / "sidecar.json")
-    assert (tmp_path / "sidecar.json").read_text() == "{}"
+    assert (tmp_path / "sidecar.json").read_text(encoding="utf-8") == "{}"
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b'{"kind": "eegclass mo', b"\x80\x04\x95\xff"])
@@ -233,7 +236,7 @@ def test_any_edit_scores_or_gives_a_plain_message(model, new, tmp_path_factory, 
         part = part[key]
     part[key] = value
     path = tmp_path_factory.getbasetemp() / "edited.json"
-    path.write_text(json.dumps(values))
+    path.write_text(json.dumps(values), encoding="utf-8")
     try:
         assert np.isfinite(apply_model(load_model(path), [new]).scores).all()
     except InputError as error:

@@ -13,16 +13,14 @@ from eegclass.figures import model, multiclass, overfitting, pairs, roc
 from eegclass.figures.classifiers import classifiers_figure, differences_figure
 from eegclass.figures.components import components_figure
 from eegclass.figures.composite import comparison_figure
+from eegclass.figures.every_channel import every_channel_figure
 from eegclass.figures.pinned import pinned_figure
 from eegclass.figures.relevance import relevance_figure
 from eegclass.figures.scalp import auc_maps
 from eegclass.figures.search import search_figure
 from eegclass.figures.signals import signals_figure, traces_figure
 from eegclass.figures.time_maps import map_figure
-
-
-def last(steps):
-    return list(steps)[-1]
+from eegclass.work import last
 
 
 def gallery(pipeline, table):
@@ -37,7 +35,7 @@ def gallery(pipeline, table):
         roc.roc_figure(table),
         comparison_figure(table, selected=[single.name]),
         auc_maps(table, [single.name]),
-        roc.every_channel_figure(table, "both", [single.name]),
+        every_channel_figure(table, "both", [single.name]),
         pinned_figure(shown, "What the pins share", panels=True),
         pairs.fold_by_fold_figure(shown[:2]),
         pairs.matrix_figure(shown),
@@ -52,7 +50,7 @@ def gallery(pipeline, table):
         overfitting.training_gap_figure(training_gap(pipeline, rows, "both")),
         overfitting.learning_figure(learning_curve(pipeline, rows[-2:], "both")),
         overfitting.penalty_figure(penalty_curve(pipeline, rows[-2:], "both")),
-        relevance_figure(relevance_maps(pipeline, together, "both")),
+        relevance_figure(relevance_maps(pipeline, "both")),
         search_figure(last(forward_search(pipeline, "both", most=3))),
         signals_figure(signals(pipeline, [row.name for row in rows[-2:]])),
         traces_figure(page, range(min(16, len(page.channels))), 100, pipeline.design.trials, 0),

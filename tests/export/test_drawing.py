@@ -1,5 +1,6 @@
 import io
 import re
+import shutil
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -10,15 +11,19 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from PIL import Image
 
+from eegclass.analysis import Pipeline
 from eegclass.errors import InputError
 from eegclass.export.drawing import draw, figure_bytes, figure_files
 from eegclass.export.greys import in_greys
 from eegclass.export.style import FORMATS, Style
+from eegclass.figures.auc_table import table_figure
 from eegclass.figures.colours import Scale
-from eegclass.figures.composite import comparison_figure, table_figure
+from eegclass.figures.composite import comparison_figure
 from eegclass.figures.marks import Axis, Figure, Line, Plot
 from eegclass.figures.relevance import channel_map
-from eegclass.figures.roc import roc_figure
+from eegclass.figures.roc import Shown, roc_figure, roc_plot, title_of
+from eegclass.settings.file import make_request
+from tests.analysis.planting import pipeline_of, planted
 from tests.export.gallery import gallery
 from tests.export.recorded import ODD_CHANNELS, ODD_CLASSES
 
@@ -80,7 +85,7 @@ def test_the_roc_plot_is_square_and_says_what_its_numbers_are(odd):
     (axes,) = draw(roc_figure(table)).axes
     assert axes.bbox.width == pytest.approx(axes.bbox.height)
     legend = axes.get_legend()
-    assert legend.get_title().get_text() == "AUC ± SD"
+    assert legend.get_title().get_text() == "AUC ± SD over folds"
     assert f"C3  {table.column('both')['C3'].headline}" in [t.get_text() for t in legend.texts]
 
 
@@ -98,7 +103,7 @@ def test_other_scripts_draw_without_a_warning(caplog):
 
 
 def test_the_drawn_table_keeps_selected_channels(odd, monkeypatch):
-    monkeypatch.setattr("eegclass.figures.composite.MOST_ROWS", 3)
+    monkeypatch.setattr("eegclass.figures.auc_table.MOST_ROWS", 3)
 
     def names(selected):
         texts = draw(table_figure(odd[1], selected)).findobj(Text)
@@ -112,7 +117,8 @@ def test_in_greys_lines_differ_and_higher_is_darker(odd):
     pixels = np.array(Image.open(io.BytesIO(figure_bytes(figure, "png", Style(grey=True, dpi=72)))))
     assert not np.ptp(pixels[..., :3], axis=2).any()
     legend = in_greys(roc_figure(odd[1])).plots[0].legend
-    assert len({line.dash for line in legend}) == len(legend) == 4
+    assert len({(line.colour, line.dash) for line in legend}) == len(legend) == 6
+    assert len({line.dash for line in legend[:5]}) == 5
     cells = in_greys(table_figure(odd[1])).plots[0].marks
     by_auc = sorted(zip((text[:4] for text in cells[1].texts), cells[0].fill, strict=True))
     assert all(a[1] >= b[1] for a, b in combinations(by_auc, 2) if a[0] < b[0])
@@ -121,3 +127,16 @@ def test_in_greys_lines_differ_and_higher_is_darker(odd):
 def test_an_image_too_large_for_memory_is_refused(odd):
     with pytest.raises(InputError, match="lower resolution"):
         figure_bytes(roc_figure(odd[1]), "png", Style(width=400, dpi=1200))
+
+
+def test_only_a_simulation_is_called_simulated(tmp_path, demo):
+    real = pipeline_of(planted(path="simulated driving.edf"))
+    made_up = Pipeline(make_request(files=shutil.copy(demo[0], tmp_path / "a_raw.fif")))
+    assert title_of(real.design, "spectrum") == "A vs B, spectrum"
+    assert title_of(made_up.design, "spectrum") == "standard vs target, spectrum (simulated)"
+
+
+def test_a_curve_shows_through_an_equal_one(odd):
+    result = odd[1].results[0]
+    plot = roc_plot([Shown(result, colour, colour, "") for colour in ("#ff0000", "#0000ff")])
+    assert [line.dash for line in plot.legend] == [0, 1]

@@ -77,11 +77,11 @@ def test_a_command_gives_its_request_back(**options):
 
 def test_marks_reach_a_recording_that_is_named_by_its_signal_file(tmp_path):
     header, signal = tmp_path / "a.vhdr", tmp_path / "a.eeg"
-    header.write_text("header")
-    signal.write_text("signal")
+    header.write_text("header", encoding="utf-8")
+    signal.write_text("signal", encoding="utf-8")
     request = parsed([str(signal), "--bad-trials", str(signal), "4.2"])
     assert request.marks_of(header).trials == (4.2,)
-    (tmp_path / "s.toml").write_text(settings_text(request, tmp_path))
+    (tmp_path / "s.toml").write_text(settings_text(request, tmp_path), encoding="utf-8")
     assert parsed([str(tmp_path), "--settings", str(tmp_path / "s.toml")]) == request
 
 

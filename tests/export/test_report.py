@@ -4,8 +4,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from eegclass.export.methods import methods_text, references
-from eegclass.export.report import comparison_report, notebook_html, valid_pairs
+from eegclass.export.comparison_report import comparison_report, notebook_html, valid_pairs
+from eegclass.export.methods import methods_text
+from eegclass.export.references import references
 from tests.export.recorded import ODD_CHANNELS, ODD_CLASSES, analysed, odd_recording
 
 
@@ -56,6 +57,7 @@ def test_a_notebook_shows_names_as_text(odd):
             "2 shuffled stratified folds, repeated 2 times|principal components|C = 0.5",
             "contiguous",
         ),
+        ({"reference": "None"}, "kept the recording's reference", "re-referenced"),
     ],
 )
 def test_the_methods_say_what_was_run_and_nothing_else(odd, options, said, unsaid):

@@ -6,7 +6,7 @@ import pytest
 
 from eegclass.cli import main
 from eegclass.errors import InputError
-from eegclass.export.folder import NAMES, write_folder
+from eegclass.export.folder import NAMES, WITH_REPORT, write_folder
 from eegclass.export.saving import LEDGER, save_file, save_folder
 
 AUC = b"channels,features,classifier,auc\n"
@@ -53,7 +53,10 @@ def test_settings_may_be_edited_in_place(tmp_path):
 def test_a_ledger_reaches_no_file_outside_its_folder(tmp_path):
     save_folder({"auc.csv": b"1"}, tmp_path)
     (out := tmp_path / "out").mkdir()
-    (out / LEDGER).write_text((tmp_path / LEDGER).read_text().replace("auc.csv", "../auc.csv"))
+    (out / LEDGER).write_text(
+        (tmp_path / LEDGER).read_text(encoding="utf-8").replace("auc.csv", "../auc.csv"),
+        encoding="utf-8",
+    )
     save_folder({"roc.png": b"1"}, out)
     assert (tmp_path / "auc.csv").exists()
 
@@ -114,7 +117,7 @@ def test_the_folder_holds_the_report_only_after_a_run_that_asked_for_it(odd, tmp
     pipeline, table = odd
     write_folder(table, tmp_path, pipeline, report=True)
     first = state(tmp_path)
-    assert set(first) == {*NAMES, "report.html", LEDGER}
+    assert set(first) == {*NAMES, *WITH_REPORT, LEDGER} > {"report.html", "comparison.pdf"}
     write_folder(table, tmp_path)
     assert state(tmp_path) | {LEDGER: b""} == {name: first[name] for name in NAMES} | {LEDGER: b""}
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -83,14 +85,14 @@ def test_the_three_modes(window, bench):
     view = bench.view
     window.document.selection.select(["Pz"])
     drawn = {}
-    for mode in "Fold average", "Each fold", "Trial counts":
+    for mode in "Fold average", "Each fold", "Staircase":
         choose(view.mode, mode)
         window.settle()
         drawn[mode] = view.roc.figure.plots[0]
     assert any(isinstance(mark, Band) for mark in drawn["Fold average"].marks)
     folds = [m for m in drawn["Each fold"].marks if isinstance(m, Line) and m.alpha == 0.45]
     assert [np.trapezoid(m.y, m.x) for m in folds] == pytest.approx(bench.session.shown[0].fold_auc)
-    stairs = drawn["Trial counts"].legend[0]
+    stairs = drawn["Staircase"].legend[0]
     assert (stairs.x[-1], stairs.y[-1]) == (60, 60)
     assert (np.diff(stairs.x) + np.diff(stairs.y) == 1).all()
 
@@ -135,3 +137,14 @@ def test_the_combination_of_many_channels_stays_in_the_legend(window, bench):
     window.settle()
     names = legend(bench.view.roc)
     assert (names[0], names[-1]) == ("14 channels", "and 5 more, drawn thin")
+
+
+def test_the_findings_speak_of_the_column_on_the_screen(window, bench):
+    view = bench.view
+    for features in "spectrum", "waveform":
+        choose(view.features, features)
+        window.settle()
+        row, auc = re.search(
+            f'with the {features}: "(.*)" has AUC (....)', view.findings.text()
+        ).groups()
+        assert auc == f"{bench.session.table.column(features)[row].auc:.2f}"

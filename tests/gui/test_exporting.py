@@ -90,11 +90,13 @@ def test_a_table_is_saved_but_never_over_a_recording(window, bench, choose, tmp_
     choose("Export a table", tmp_path / "t").save_button.click()
     window.settle()
     assert (tmp_path / "t.csv").read_bytes() == auc_table(bench.session.table).csv()
-    (muse := tmp_path / "run1.csv").write_text("timestamps,TP9,AF7\n1,2,3\n")
+    (muse := tmp_path / "run1.csv").write_text("timestamps,TP9,AF7\n1,2,3\n", encoding="utf-8")
     for answer, cause in (muse, "may be a recording"), (tmp_path / "run1", "full name"):
         choose("Export a table", answer).save_button.click()
         window.settle()
-        assert cause in complaint(window) and muse.read_text().startswith("timestamps")
+        assert cause in complaint(window) and muse.read_text(encoding="utf-8").startswith(
+            "timestamps"
+        )
 
 
 def test_ctrl_c_copies_the_table_as_it_is_sorted(window, bench, qtbot):

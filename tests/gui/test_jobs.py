@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from eegclass.errors import InputError
-from eegclass.gui.jobs import OVERLAP, Jobs, Lane, Stopped
+from eegclass.gui.jobs import OVERLAP, Jobs, Lane, StoppedByUser
 from eegclass.work import checkpoint
 
 
@@ -55,7 +55,7 @@ def test_cancel_ends_the_task_first_and_says_so(jobs, qtbot):
     assert [job.slot for job in jobs.running()] == ["view"]
     jobs.cancel_by_user()
     qtbot.waitUntil(lambda: jobs.idle)
-    assert [type(error) for error in told] == [Stopped]
+    assert [type(error) for error in told] == [StoppedByUser]
 
 
 def test_an_input_error_without_an_owner_reaches_the_window(jobs, qtbot):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from eegclass.gui.document import drafts
+from eegclass.gui.drafts import drafts
 
 
 @pytest.fixture

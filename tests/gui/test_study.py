@@ -1,10 +1,15 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog
 
 from eegclass.analysis import Cell
+from eegclass.figures.study import FIGURES
+from eegclass.gui.exporting.figures import FigureDialog
 from tests.analysis.study.people import QUICK, crowd, record
 from tests.gui.mouse import choose, drag
 
@@ -28,7 +33,10 @@ def subjects(view):
 
 
 def test_a_click_opens_a_participant_with_the_same_numbers(window, view):
-    assert view.summary.text() == "left vs right · 4 participants · 5 runs" and not view.figures()
+    assert (
+        view.summary.text() == "left vs right · 4 participants · 5 recordings"
+        and not view.figures()
+    )
     view.start.click()
     bench = window.settle()
     assert view.study.complete and view.plots.findings.text()
@@ -71,21 +79,55 @@ def test_the_grouping_can_be_corrected_and_undone(window, view):
     assert subjects(view) == ["S01", "S02", "S03", "S04"]
 
 
-def test_a_table_of_files_gives_classes_of_participants(window, view, tmp_path):
-    choose(view.setup.design, "Classes of")
+def test_a_table_of_files_gives_classes_of_participants(window, view, tmp_path, monkeypatch):
+    choose(view.setup.design, "Between")
     window.settle()
     assert "No participant has a class" in view.message.text() and not view.start.isEnabled()
     rows = "".join(f"data/S0{n}_raw.fif;<i>{n};{'ab'[n % 2]}\n" for n in range(1, 5))
-    (tmp_path / "files.csv").write_text(f"file;subject;group\n{rows}")
+    (tmp_path / "files.csv").write_text(f"file;subject;group\n{rows}", encoding="utf-8")
     view.setup.load_files(tmp_path / "files.csv")
     window.settle()
     view.start.click()
     window.settle()
-    assert view.summary.text() == "a vs b · 4 participants · classes of participants"
+    assert (
+        view.summary.text()
+        == "a vs b · 4 participants · 4 recordings · between classes of participants"
+    )
     assert [name for _, name in view.plots.grid.figure.plots[0].y.ticks][:2] == ["<i>2", "<i>4"]
-    view.save(tmp_path / "out")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    view.saving.click()
     window.settle()
-    assert "folds of whole participants" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "folds of whole participants" in (tmp_path / "study results" / "report.html").read_text(
+        "utf-8"
+    )
+
+
+def test_exports_from_this_tab_are_of_the_group(window, view, tmp_path, monkeypatch):
+    suggested, refusals = [], []
+
+    def answer(parent, title, start, kinds):
+        suggested.append(Path(start).name)
+        return str(tmp_path / "report.html"), ""
+
+    def trigger(text):
+        (action,) = [a for a in window.findChildren(QAction) if text in a.text().replace("&", "")]
+        action.trigger()
+        window.settle()
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", answer)
+    window.jobs.failed.connect(refusals.append)
+    trigger("Export a report")
+    assert "Run the study" in str(refusals.pop()) and not window.status.summary.text()
+    view.start.click()
+    window.settle()
+    trigger("Export a report")
+    assert suggested == ["study report.html"]
+    assert "S04_raw.fif" in (tmp_path / "report.html").read_text("utf-8")
+    for text in "Copy as a command", "Copy the AUC table", "Export the comparison figure":
+        trigger(text)
+        assert "settings.toml" in str(refusals.pop())
+    trigger("Export a figure")
+    assert window.findChild(FigureDialog).figure.count() == len(FIGURES)
 
 
 def test_the_view_imports_no_slow_library():

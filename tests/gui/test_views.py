@@ -3,16 +3,8 @@ import pytest
 
 from eegclass.figures.marks import Boxes, Line
 from eegclass.gui import theme
-from eegclass.questions import QUESTIONS
+from eegclass.questions import QUESTIONS, TOPICS
 from tests.gui.mouse import choose, drag
-
-TABS = {
-    "channels": "Channels",
-    "time": "Time and frequency",
-    "classifiers": "Classifiers",
-    "overfitting": "Overfitting",
-    "model": "Model",
-}
 
 
 @pytest.fixture
@@ -23,7 +15,7 @@ def small(window, bench):
 
 def test_every_question_is_answered_and_painted(window, small):
     for question in QUESTIONS.values():
-        view = small.show_view(TABS[question.topic])
+        view = small.show_view(TOPICS[question.topic])
         choose(view.question, question.title)
         window.settle()
         assert view.figures(), f"{question.title}: {view.plots[0].message}"

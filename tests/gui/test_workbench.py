@@ -94,7 +94,7 @@ def test_events_merge_and_files_become_classes(window, data):
     runs = [data / "physionet" / f"S001R0{run}.edf" for run in (4, 1, 2)]
     window.open_paths(runs)
     bench = window.settle()
-    choose(bench.classes.pickers[0], "Merge")
+    choose(bench.classes.pickers[0], "Name or merge")
     dialog = bench.classes.findChild(QDialog)
     dialog.findChild(QListWidget).item(0).setCheckState(Qt.CheckState.Checked)
     dialog.findChild(QLineEdit).setText("other")
@@ -165,11 +165,23 @@ def test_an_unexpected_error_is_logged_and_shown(window, bench, qtbot, monkeypat
     window.jobs.start("fault", lambda: [1 / 0])
     qtbot.waitUntil(lambda: window.findChild(QDialog) is not None)
     assert "ZeroDivisionError" in window.findChild(QDialog).detailedText()
-    assert "ZeroDivisionError" in crashes.log_path().read_text()
+    assert "ZeroDivisionError" in crashes.log_path().read_text(encoding="utf-8")
     assert window.document.workspace == workspace
 
 
 def test_the_notes_open_from_the_status_bar(window, bench):
-    assert window.status.notes.text() == "1 note"
+    assert window.status.notes.text().startswith("1 note: Simulated")
     window.status.notes.click()
     assert window.findChild(QPlainTextEdit).toPlainText() == bench.session.table.notes[0]
+
+
+def test_one_of_two_events_can_be_named_and_the_rows_keep_their_place(window, bench, qtbot):
+    choose(bench.classes.pickers[1], "Name or merge")
+    dialog = bench.classes.findChild(QDialog)
+    qtbot.waitExposed(dialog)
+    listing = dialog.findChild(QListWidget)
+    assert listing.visualItemRect(listing.item(0)).height() == listing.sizeHintForRow(0)
+    assert listing.sizeHintForRow(0) >= listing.fontMetrics().height() + 6
+    dialog.findChild(QLineEdit).setText("oddball")
+    dialog.accept()
+    assert window.settle().session.table.design.trials.classes == ("standard", "oddball")

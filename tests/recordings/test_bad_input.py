@@ -166,7 +166,7 @@ def test_a_folder_lists_each_recording_once_in_natural_order(tmp_path):
     }
     (tmp_path / "derivatives").mkdir()
     for name, text in others.items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, encoding="utf-8")
     (tmp_path / "loop").symlink_to(tmp_path)
     assert find_recordings([tmp_path]) == wanted
     assert find_recordings([tmp_path / "Run2.fdt", *wanted[:2]]) == [wanted[1], wanted[0]]

@@ -76,7 +76,7 @@ def test_the_files_own_positions_come_first():
     ],
 )
 def test_positions_files(tmp_path, name, text):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, encoding="utf-8")
     found = positions(recording_of(tmp_path, ["left", "front", "top"], positions=tmp_path / name))
     np.testing.assert_allclose(list(found.values()), np.diag([-1, 1, 1]) * 0.095, atol=1e-6)
     with pytest.raises(InputError, match="no position for any channel"):
@@ -88,7 +88,7 @@ def test_positions_with_the_nose_on_x_are_turned_and_wrong_ones_set_aside(tmp_pa
     names = ["Fp1", "Fp2", "T7", "T8", "O1", "O2", "Cz"]
     usual = positions(recording_of(tmp_path, names))
     rows = [f"{n},{y},{x if mirrored else -x},{z}" for n, (x, y, z) in usual.items()]
-    (tmp_path / "cap.csv").write_text("\n".join(["name,x,y,z", *rows]))
+    (tmp_path / "cap.csv").write_text("\n".join(["name,x,y,z", *rows]), encoding="utf-8")
     recording = recording_of(tmp_path, names, positions=tmp_path / "cap.csv")
     np.testing.assert_allclose(list(positions(recording).values()), list(usual.values()), atol=1e-4)
     assert bool(recording.notes) == mirrored

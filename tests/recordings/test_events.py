@@ -190,13 +190,17 @@ def test_hypnograms_as_edf(tmp_path):
 def test_any_column_of_inherited_bids_events_defines_classes(tmp_path):
     folder = tmp_path / "sub-01" / "eeg"
     folder.mkdir(parents=True)
-    (tmp_path / "dataset_description.json").write_text("{}")
-    (tmp_path / "task-other_events.tsv").write_text("onset\tduration\ttrial_type\n1\t0\twrong\n")
+    (tmp_path / "dataset_description.json").write_text("{}", encoding="utf-8")
+    (tmp_path / "task-other_events.tsv").write_text(
+        "onset\tduration\ttrial_type\n1\t0\twrong\n", encoding="utf-8"
+    )
     (tmp_path / "task-go_events.tsv").write_text(
-        "onset\tduration\ttrial_type\tquality\n1\tn/a\tn/a\tbad\n2\t1\tgo\tbad\n3\t0\tn/a\tn/a\n"
+        "onset\tduration\ttrial_type\tquality\n1\tn/a\tn/a\tbad\n2\t1\tgo\tbad\n3\t0\tn/a\tn/a\n",
+        encoding="utf-8",
     )
     (folder / "sub-01_task-go_channels.tsv").write_text(
-        "name\ttype\tunits\tstatus\nC3\tEEG\tuV\tbad\nCz\tVEOG\tuV\tgood\nC4\tEEG\tuV\tn/a\n"
+        "name\ttype\tunits\tstatus\nC3\tEEG\tuV\tbad\nCz\tVEOG\tuV\tgood\nC4\tEEG\tuV\tn/a\n",
+        encoding="utf-8",
     )
     w.write_edf(folder / "sub-01_task-go_eeg.edf")
     assert events_of(opened(tmp_path)) == [(200, "go")]

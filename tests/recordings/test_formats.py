@@ -140,7 +140,7 @@ def test_discontinuous_edf_keeps_events_on_their_samples(tmp_path):
     recording = opened(path)
     assert recording.breaks == (800,)
     assert events_of(recording) == [(150, "before"), (850, "after")]
-    (tmp_path / "events.csv").write_text("onset,label\n1,a\n8.5,gap\n9.25,b\n")
+    (tmp_path / "events.csv").write_text("onset,label\n1,a\n8.5,gap\n9.25,b\n", encoding="utf-8")
     given = opened(path, events=tmp_path / "events.csv")
     assert [event for event in events_of(given) if event[0] >= 0] == [(100, "a"), (825, "b")]
 
@@ -287,13 +287,15 @@ def test_persyst_and_nicolet_open_from_either_file(tmp_path):
         "[FileInfo]\nFile=p.dat\nFileType=Interleaved\nSamplingRate=100\nHeaderLength=0\n"
         "Calibration=0.1\nWaveformCount=3\nDataType=0\n[Patient]\nFirst=\nMiddle=\nLast=\nSex=\n"
         "Hand=\nID=\nBirthDate=01/01/90\nTestDate=2020.01.01\nTestTime=12:00:00\n"
-        "[ChannelMap]\nC3-Ref=1\nCz-Ref=2\nC4-Ref=3\n[Comments]\n2.0,0.0,0,65543,go\n"
+        "[ChannelMap]\nC3-Ref=1\nCz-Ref=2\nC4-Ref=3\n[Comments]\n2.0,0.0,0,65543,go\n",
+        encoding="utf-8",
     )
     values.tofile(tmp_path / "n.data")
     (tmp_path / "n.head").write_text(
         "start_ts=2020-01-01 12:00:00.000\nnum_samples=1000\nsample_freq=100\n"
         "conversion_factor=0.1\nnum_channels=3\nelec_names=[C3,Cz,C4]\npat_id=1\nadm_id=1\n"
-        "rec_id=1\nduration_in_sec=10\nsample_bytes=2\n"
+        "rec_id=1\nduration_in_sec=10\nsample_bytes=2\n",
+        encoding="utf-8",
     )
     for name in ("p.dat", "p.LAY", "n.data", "n.head"):
         assert_allclose(eeg_of(opened(tmp_path / name)), noise(), atol=0.06)

@@ -112,7 +112,9 @@ def test_mind_monitor_events_have_rows_of_their_own(table):
 
 
 def test_a_gap_in_time_is_a_break_and_events_follow_the_stamps(table, tmp_path):
-    (tmp_path / "e.csv").write_text("timestamp,label\n1700000001,a\n1700000009,b\n")
+    (tmp_path / "e.csv").write_text(
+        "timestamp,label\n1700000001,a\n1700000009,b\n", encoding="utf-8"
+    )
     rows = frame(time=1.7e9 + ROWS / 100 + 3 * (ROWS >= 500))
     recording = table(rows, unit="uV", events=tmp_path / "e.csv")
     assert (recording.rate, recording.breaks) == (100, (500,))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import eegclass
-from eegclass.analysis.saved_model import load_model
+from eegclass.analysis.model_file import load_model
 from eegclass.project.storage import load_project
 from eegclass.recordings.simulation import simulate_raw
 from eegclass.settings.file import make_request

@@ -12,7 +12,7 @@ def lab(folder, signal="first participant"):
     """A request in which each of three recordings has its own events file, and one has marks."""
     folder.mkdir(exist_ok=True)
     for name in NAMES:
-        (folder / name).write_text(signal + name)
+        (folder / name).write_text(signal + name, encoding="utf-8")
         (folder / f"{name}.tsv").touch()
     return make_request(
         files=[folder / name for name in NAMES[:2]],
@@ -27,7 +27,7 @@ def lab(folder, signal="first participant"):
 @pytest.fixture
 def saved(tmp_path):
     path = tmp_path / "settings.toml"
-    path.write_text(settings_text(lab(tmp_path / "old"), tmp_path))
+    path.write_text(settings_text(lab(tmp_path / "old"), tmp_path), encoding="utf-8")
     return path
 
 
@@ -65,22 +65,24 @@ def test_marks_and_events_do_not_reach_another_recording_of_the_same_name(saved)
 def test_recordings_with_equal_headers_are_told_apart_by_their_signal(tmp_path):
     for name in "one", "two":
         (tmp_path / name).mkdir()
-        (tmp_path / name / "eeg.vhdr").write_text("the same header")
-        (tmp_path / name / "eeg.eeg").write_text(name)
+        (tmp_path / name / "eeg.vhdr").write_text("the same header", encoding="utf-8")
+        (tmp_path / name / "eeg.eeg").write_text(name, encoding="utf-8")
     request = make_request(files=tmp_path / "one/eeg.vhdr", bad_trials={"eeg.vhdr": [1]})
-    (tmp_path / "s.toml").write_text(settings_text(request, tmp_path))
+    (tmp_path / "s.toml").write_text(settings_text(request, tmp_path), encoding="utf-8")
     assert request.marks
     assert not make_request(tmp_path / "s.toml", files=tmp_path / "two/eeg.vhdr").marks
 
 
 def test_marks_typed_by_hand_go_by_the_name(tmp_path):
-    (tmp_path / "s.toml").write_text('[[marks]]\nfile = "a.edf"\ntrials = [2]')
+    (tmp_path / "s.toml").write_text('[[marks]]\nfile = "a.edf"\ntrials = [2]', encoding="utf-8")
     file = tmp_path / "elsewhere" / "a.edf"
     assert make_request(tmp_path / "s.toml", files=file).marks_of(file).trials == (2,)
 
 
 def test_options_override_the_preset_which_overrides_the_file(tmp_path):
-    (tmp_path / "s.toml").write_text("\ufeffTMIN = 0.1\r\ntmax = 1\r\nband-edges = [1, 2]\r\nc = 2")
+    (tmp_path / "s.toml").write_text(
+        "\ufeffTMIN = 0.1\r\ntmax = 1\r\nband-edges = [1, 2]\r\nc = 2", encoding="utf-8"
+    )
     settings = make_request(tmp_path / "s.toml", preset="motor", tmax=2).settings
     assert (settings.tmin, settings.tmax, settings.band_edges, settings.C) == (0.5, 2, (1, 2), 2)
 
@@ -98,7 +100,7 @@ def test_options_override_the_preset_which_overrides_the_file(tmp_path):
     ],
 )
 def test_a_bad_file_gets_one_plain_message(tmp_path, text, cause):
-    (tmp_path / "s.toml").write_text(text)
+    (tmp_path / "s.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=f"^s.toml.*{cause}"):
         make_request(tmp_path / "s.toml")
 

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.analysis.chance import MOST_MARGINS
+from eegclass.analysis.chance import MOST_MARGINS, refitted_aucs
 from eegclass.analysis.comparison import batches
+from eegclass.analysis.full import full_comparison
 from eegclass.analysis.results import Cell, Design
+from eegclass.analysis.rows import Row
 from eegclass.analysis.study.pace import Pace
-from eegclass.analysis.study.participant import outcome_of, whole_table
+from eegclass.analysis.study.participant import outcome_of
 from eegclass.analysis.study.plan import Plan
 from eegclass.analysis.study.pooling import Joint, Pool, Values, pooled
 from eegclass.analysis.study.results import Floats, Outcome, Study
@@ -20,8 +22,9 @@ from eegclass.analysis.study.workers import Workers
 from eegclass.features.recipe import Recipe
 from eegclass.inference.group import renamings
 from eegclass.models.classifiers import is_fast
-from eegclass.scoring import fold_auc, split_trials
+from eegclass.scoring import split_trials
 from eegclass.trials import Trials
+from eegclass.work import slices
 
 
 def leave_each_out(plan: Plan, workers: Workers, store: Store) -> Generator[Study]:
@@ -68,10 +71,9 @@ class _Rounds:
         whitened = self._measured(pool.whitened(np.arange(len(pool.members)) != number))
         values = [pool.clipped(each, ~held_out) for each in (self._plain, whitened)]
         pipeline = Joint(pool, Design(self._trials, folds), lambda white, _: values[white])
-        outcome = outcome_of(member.participant.subject, *whole_table(pipeline))
+        outcome = outcome_of(member.participant.subject, work.last(full_comparison(pipeline)))
         return replace(
             outcome,
-            simulated=member.simulated,
             notes=member.notes,
             extra=self._renamed(pipeline, outcome.cells),
         )
@@ -82,30 +84,28 @@ class _Rounds:
         Held-out AUCs share their training data, so flipping their signs would not be a valid test.
         """
         settings, design = self._settings, pipeline.design
-        count = settings.shuffles
-        names = renamings(len(self._pool.members), len(design.trials.classes), count, settings.seed)
+        people, classes = len(self._pool.members), len(design.trials.classes)
+        names = renamings(people, classes, settings.shuffles, settings.seed)
         aucs = np.full((len(cells), len(names)), np.nan, np.float32)
         place = {cell: number for number, cell in enumerate(cells)}
 
-        def refit(job: tuple[list, str, str, slice]) -> NDArray[np.floating]:
+        def refit(job: tuple[list[Row], str, str, slice]) -> NDArray[np.floating]:
             rows, features, classifier, part = job
-            targets = design.targets_of(names[part][:, self._owner, design.trials.label])
-            fit = pipeline.fit(rows, features, classifier, targets.reshape(-1, len(self._owner)))
-            scores = fit.scores.reshape(len(rows), *targets.shape[:2], -1)
-            return fold_auc(scores, targets, design.folds).mean((2, 3))
+            labels = names[part][:, self._owner, design.trials.label]
+            return refitted_aucs(pipeline, rows, features, classifier, labels)
 
-        jobs = []
-        for classifier in settings.classifier:
-            if settings.permutations or is_fast(classifier, settings):
-                for rows in batches(pipeline, classifier):
-                    step = max(1, MOST_MARGINS // (len(rows) * design.targets.size))
-                    jobs += [
-                        (rows, features, classifier, slice(start, start + step))
-                        for features in settings.features
-                        for start in range(0, len(names), step)
-                    ]
-        for (rows, *column, part), found in zip(jobs, work.spread(refit, jobs), strict=True):
-            aucs[[place[Cell(row.name, *map(str, column))] for row in rows], part] = found
+        jobs = [
+            (rows, features, classifier, part)
+            for classifier in settings.classifier
+            if settings.permutations or is_fast(classifier, settings)
+            for rows in batches(pipeline, classifier)
+            for features in settings.features
+            for part in slices(len(names), MOST_MARGINS / (len(rows) * design.targets.size))
+        ]
+        for (rows, features, classifier, part), found in zip(
+            jobs, work.spread(refit, jobs), strict=True
+        ):
+            aucs[[place[Cell(row.name, features, classifier)] for row in rows], part] = found
         return aucs
 
 

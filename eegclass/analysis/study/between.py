@@ -6,20 +6,20 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from eegclass import work
+from eegclass.analysis.full import full_comparison
 from eegclass.analysis.pairs import compare_family
 from eegclass.analysis.results import Design, Result
-from eegclass.analysis.statistics import TOO_SMALL
 from eegclass.analysis.study.group import families
 from eegclass.analysis.study.pace import Pace
-from eegclass.analysis.study.participant import outcome_of, whole_table
+from eegclass.analysis.study.participant import outcome_of
 from eegclass.analysis.study.plan import FEWEST_IN_A_GROUP, Plan
 from eegclass.analysis.study.pooling import Joint, Pool, Values, pooled
 from eegclass.analysis.study.results import Contrast, Study
 from eegclass.analysis.study.store import Store
 from eegclass.analysis.study.workers import Workers
-from eegclass.inference import LEVEL
 from eegclass.scoring import Folds, contiguous_folds
 from eegclass.words import listed, merged_notes
 
@@ -36,19 +36,17 @@ def classify_participants(plan: Plan, workers: Workers, store: Store) -> Generat
         settings = plan.request.settings
         folds = participant_folds(label, settings.folds, settings.seed)
         pipeline = _pipeline(pool, label, folds)
-    table, results = whole_table(pipeline)
+    table = work.last(full_comparison(pipeline))
+    results = table.with_nested
     margins = np.array([result.scores[0] for result in results], float)[:, np.argsort(folds.trial)]
-    notes = [note for note in table.notes if not note.startswith(TOO_SMALL)]
-    if len(notes) < len(table.notes):
-        notes.append(f"There are too few participants for a corrected p to reach {LEVEL}.")
     outcome = replace(
-        outcome_of(EVERYONE, table, results),
+        outcome_of(EVERYONE, table),
         trials=sum(len(member.trials) for member in pool.members),
-        simulated=any(member.simulated for member in pool.members),
         notes=(),
-        extra=np.exp(-np.logaddexp(0, -margins)),
+        extra=expit(margins),
     )
-    notes += [
+    notes = [
+        *table.notes,
         _on_cases(pool),
         *pool.notes,
         *merged_notes({m.participant.subject: m.notes for m in pool.members}),
@@ -102,7 +100,7 @@ def _pipeline(pool: Pool, label: NDArray[np.intp], folds: Folds) -> Joint:
         onset=np.zeros(len(label)),
         event=number,
     )
-    return Joint(pool, Design(cases, folds), values)
+    return Joint(pool, Design(cases, folds, "participant"), values)
 
 
 def _contrasts(study: Study, results: Sequence[Result]) -> tuple[Contrast, ...]:

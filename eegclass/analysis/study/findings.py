@@ -4,58 +4,46 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import factorial
 
-from eegclass.analysis.findings import combining_sentence, kinds_sentence, strongest
-from eegclass.analysis.results import Cell
-from eegclass.analysis.study.group import COMBINING, KINDS, testable
+from eegclass.analysis.families import COMBINING, KINDS
+from eegclass.analysis.findings import (
+    channels_sentence,
+    combining_sentence,
+    kinds_sentence,
+    strongest,
+)
+from eegclass.analysis.study.group import testable
 from eegclass.analysis.study.results import Contrast, Study
 from eegclass.inference import LEVEL
 from eegclass.words import counted, listed, merged_notes
 
 
 def with_findings(study: Study) -> Study:
-    """They speak of the first classifier and the main column: both fixed beforehand."""
-    own = [c for c in study.contrasts if c.first.classifier == study.classifiers[0]]
-    findings = [_against_chance(study)]
-    combined = [c for c in own if (c.family, c.first.features) == (COMBINING, study.main_features)]
-    findings += [_combining(combined)] if combined else []
-    findings += [_kinds(contrast) for contrast in own if contrast.family == KINDS]
+    sentences = {}
+    for classifier in study.classifiers:
+        own = [c for c in study.contrasts if c.first.classifier == classifier]
+        first, last = _on_channels(study, classifier), [_kinds(c) for c in own if c.family == KINDS]
+        for features in study.features:
+            combined = [c for c in own if (c.family, c.first.features) == (COMBINING, features)]
+            middle = [_combining(combined)] if combined else []
+            sentences[features, classifier] = (first, *middle, *last)
     notes = [*study.plan.notes, *study.notes, *_cautions(study)]
     notes += merged_notes({outcome.subject: outcome.notes for outcome in study.outcomes})
-    return replace(study, findings=tuple(findings), notes=tuple(notes))
+    return replace(study, sentences=sentences, notes=tuple(notes))
 
 
-def _against_chance(study: Study) -> str:
-    column = study.main_features, study.classifiers[0]
-    cells = {c.name: study.group[Cell(c.name, *column)] for c in study.channels}
-    best = study.leading(*column, channels=1)[-1]
-    if all(summary.evidence.p_corrected is None for summary in cells.values()):
-        return f"The best channel is {best}, with AUC {cells[best].auc:.2f}. It is not tested."
-    if not study.between and _smallest_p(study) > LEVEL:
-        return (
-            f"{len(study.subjects)} participants are too few for any p to reach {LEVEL}. "
-            f"The best channel is {best}, with mean AUC {cells[best].auc:.2f}."
-        )
-    real = {
-        cell.channels: None
-        for cell, summary in sorted(study.group.items(), key=lambda item: -item[1].auc)
-        if summary.evidence.significant and cell.classifier == column[1]
-    }
-    channels = [name for name in real if name in cells]
-    if not channels:
-        rows = listed(f'"{row}"' for row in real)
-        others = f", but {rows} {'are' if len(real) > 1 else 'is'}" if real else ""
-        return f"No single channel is clearly above chance in the group{others}."
-    return (
-        f"{len(channels)} of {counted(len(cells), 'channel')} {'are' if channels[1:] else 'is'} "
-        f"above chance in the group (corrected p ≤ {LEVEL}): {listed(channels, 4)}."
-    )
+def _on_channels(study: Study, classifier: str) -> str:
+    names, group = {channel.name for channel in study.channels}, study.group
+    cells = [cell for cell in group if cell.channels in names and cell.classifier == classifier]
+    cells.sort(key=lambda cell: study.rank(group[cell]))
+    too_few = study.tested and not study.between and _smallest_p(study) > LEVEL
+    evidence = {} if too_few else {cell: group[cell].evidence for cell in cells}
+    few = f"{len(study.subjects)} participants are too few for any p to reach {LEVEL}. " * too_few
+    return few + channels_sentence(evidence, cells[0], group[cells[0]].auc, "mean AUC")
 
 
 def _combining(contrasts: Sequence[Contrast]) -> str:
     best = strongest(contrasts)
-    return combining_sentence(
-        best, best.first.channels, best.auc_first, best.auc_second, "mean AUC"
-    )
+    return combining_sentence(best, best.first, best.auc_first, best.auc_second, "mean AUC")
 
 
 def _kinds(contrast: Contrast) -> str:
@@ -100,3 +88,11 @@ def _cautions(study: Study) -> Iterator[str]:
             f"Trials end between {min(ends):.3g} and {max(ends):.3g} s, as each participant's "
             "shortest event does. Set the trial end to give all the same."
         )
+
+
+def shortfall(study: Study) -> str:
+    """Says that a study is partial, if it is."""
+    lost = {subject for subject, _ in study.problems} - set(study.subjects)
+    runs = sum(subject not in lost for subject, _ in study.problems)
+    parts = [counted(len(lost), "participant")] * bool(lost) + [counted(runs, "run")] * bool(runs)
+    return f"This study is incomplete: it leaves out {' and '.join(parts)}." if parts else ""

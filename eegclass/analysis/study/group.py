@@ -5,32 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegclass.analysis.choosing import BEST_CHANNEL, BEST_ROW
+from eegclass.analysis.families import KINDS, NESTED, RIVALS, Family, asked, of_rivals
 from eegclass.analysis.results import Cell, Evidence
-from eegclass.analysis.study.results import NESTED, Contrast, Floats, Study, known
+from eegclass.analysis.study.results import Contrast, Floats, Study, known
 from eegclass.inference import Tally, holm
 from eegclass.inference.group import mean_and_sd, sign_flips, t_test
 from eegclass.scoring.roc import Flags
 
-COMBINING = "combined against best channel"
-KINDS = "waveform against spectrum"
-KINDS_BY_ROW = "waveform against spectrum, by row"
-Pairs = list[tuple[Cell, Cell]]
+KINDS_BY_ROW = f"{KINDS}, by row"
 
 
-def families(study: Study) -> Iterator[tuple[str, Pairs]]:
-    """The paired questions. Holm's correction runs within each family."""
-    for classifier in study.classifiers:
-        found = [
-            (COMBINING, [(row, features, BEST_CHANNEL, features) for row in study.combined])
-            for features in study.features
-        ]
-        for name, rows in (KINDS, [BEST_ROW]), (KINDS_BY_ROW, study.rows):
-            found.append((name, [(row, "waveform", row, "spectrum") for row in rows]))
-        for name, sides in found:
-            pairs = [(Cell(a, x, classifier), Cell(b, y, classifier)) for a, x, b, y in sides]
-            if pairs := [pair for pair in pairs if all(cell in study.index for cell in pair)]:
-                yield name, pairs
+def families(study: Study) -> Iterator[Family]:
+    yield from asked(study.plan.request.settings, study.combined, study.index)
+    for classifier in study.classifiers if set(RIVALS) <= set(study.features) else ():
+        yield KINDS_BY_ROW, [of_rivals(row, classifier) for row in study.rows]
 
 
 def with_tests(study: Study) -> Study:
@@ -50,19 +38,18 @@ def _against_chance(study: Study) -> dict[Cell, Evidence]:
     if not testable(study):
         return {}
     across = study.plan.design == "across"
-    cells = [cell for cell in study.index if cell.channels not in NESTED]
-    places = [study.index[cell] for cell in cells]
-    aucs = study.aucs[places]
+    aucs = study.aucs
     low, high = np.clip(t_test(aucs, shared_training=across)[:2], 0, 1)
-    p = np.full((2, len(cells)), np.nan)
+    p = np.full((2, len(aucs)), np.nan)
+    places = np.flatnonzero([cell.channels not in NESTED for cell in study.index])
     if across:
         renamed = sum(o.extra[places].astype(float) for o in study.outcomes) / len(study.outcomes)
-        tested, tally = _refitted(aucs.mean(1), np.asarray(renamed))
+        tested, tally = _refitted(aucs[places].mean(1), np.asarray(renamed))
     else:
-        tested = np.isfinite(aucs).sum(1) > 1
-        tally = sign_flips(aucs[tested] - 0.5, study.plan.request.settings.seed)
-    p[:, tested] = tally.p, tally.p_corrected
-    return dict(zip(cells, map(Evidence, *map(known, (low, high, *p))), strict=True))
+        tested = np.isfinite(aucs[places]).sum(1) > 1
+        tally = sign_flips(aucs[places[tested]] - 0.5, study.plan.request.settings.seed)
+    p[:, places[tested]] = tally.p, tally.p_corrected
+    return dict(zip(study.index, map(Evidence, *map(known, (low, high, *p))), strict=True))
 
 
 def _refitted(observed: Floats, renamed: Floats) -> tuple[Flags, Tally]:

@@ -1,6 +1,6 @@
 """The work on one participant, as a worker does it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -9,25 +9,23 @@ import numpy as np
 
 from eegclass import work
 from eegclass.analysis.cache import Cache
-from eegclass.analysis.choosing import best_of, training_merits
 from eegclass.analysis.full import full_comparison
 from eegclass.analysis.pipeline import Pipeline
-from eegclass.analysis.results import Cell, Comparison, Curve, Evidence, Result
-from eegclass.analysis.rows import combination
-from eegclass.analysis.statistics import KINDS
+from eegclass.analysis.results import Comparison, Curve, Evidence
 from eegclass.analysis.study.plan import Participant
 from eegclass.analysis.study.results import BINS, Floats, Outcome
 from eegclass.analysis.study.twins import run_digests
 from eegclass.errors import InputError
 from eegclass.files import Stamp, stamps
-from eegclass.recordings import Channel, Recording, open_recording
+from eegclass.recordings import Recording, open_recording
 from eegclass.settings import Reading, Request
 from eegclass.trials.channels import pool_channels
-from eegclass.trials.classes import by_file, file_names, resolve_classes
+from eegclass.trials.classes import by_file, resolve_classes
+from eegclass.trials.file_names import file_names
 from eegclass.words import listed, mentions
 
 Made = TypeVar("Made")
-CACHE_BUDGET = 1 << 22  # enough for the choices that are made twice, and not for signals
+CACHE_BUDGET = 1 << 22  # enough for the folds, and not for signals
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,28 +99,13 @@ def _suited(request: Request, recordings: list[Recording]) -> tuple[Request, tup
     return request.but(files=files, settings=settings.but(events=(), **changes)), notes
 
 
-def combinable(texts: Sequence[str], channels: Sequence[Channel]) -> tuple[list[str], list[str]]:
-    """The combinations that these channels allow, and a note for each of the others."""
-    kept, notes = [], []
-    for text in texts:
-        try:
-            combination(text, channels)
-            kept.append(text)
-        except InputError:
-            notes.append(f'"{text}" is left out, as a channel of it is absent or unusable.')
-    return kept, notes
-
-
 def analyse(participant: Participant) -> Worked[Outcome]:
     def compare(request: Request, recordings: list[Recording]) -> Outcome:
         pipeline = Pipeline(request, Cache(CACHE_BUDGET), recordings)
-        kept, notes = combinable(request.settings.combine, pipeline.design.trials.channels)
-        pipeline = pipeline.but(combine=kept) if notes else pipeline
-        outcome = outcome_of(participant.subject, *whole_table(pipeline))
-        simulated = any(recording.simulated for recording in recordings)
-        digests = run_digests(pipeline.trials)
+        pipeline, notes = pipeline.with_usable_combinations()
+        outcome = outcome_of(participant.subject, work.last(full_comparison(pipeline)))
         return replace(
-            outcome, simulated=simulated, notes=(*outcome.notes, *notes), digests=digests
+            outcome, notes=(*outcome.notes, *notes), digests=run_digests(pipeline.trials)
         )
 
     worked = with_usable_runs(participant, compare)
@@ -132,28 +115,8 @@ def analyse(participant: Participant) -> Worked[Outcome]:
     return replace(worked, made=made)
 
 
-def whole_table(pipeline: Pipeline) -> tuple[Comparison, list[Result]]:
-    """The table with its statistics, and its results followed by those of the nested choices."""
-    table = work.last(full_comparison(pipeline))
-    results = [
-        table.cells[Cell(row.name, features, classifier)]
-        for row in table.rows
-        for features in table.features
-        for classifier in table.classifiers
-    ]
-    results += table.chosen
-    if set(KINDS) <= set(table.features):
-        merits = training_merits(pipeline, KINDS, KINDS)
-        results += [
-            best_of(table, merits[features], features, classifier, singles=False)
-            for features in KINDS
-            for classifier in table.classifiers
-        ]
-    return table, results
-
-
-def outcome_of(subject: str, table: Comparison, results: Sequence[Result]) -> Outcome:
-    trials, folds = table.design.trials, table.design.folds
+def outcome_of(subject: str, table: Comparison) -> Outcome:
+    trials, folds, results = table.design.trials, table.design.folds, table.with_nested
     spread = 1 if len(folds) > 1 else np.nan  # one test set has none
     numbers = [
         (r.auc, r.sd * spread, *astuple(table.evidence.get(r.cell, Evidence()))) for r in results
@@ -166,10 +129,11 @@ def outcome_of(subject: str, table: Comparison, results: Sequence[Result]) -> Ou
         channels=trials.channels,
         classes=trials.classes,
         trials=int(folds.test.sum()) if len(folds) == 1 else len(trials),
-        window=(trials.tmin, trials.tmin + trials.duration),
+        window=(trials.tmin, trials.tmax),
         band=trials.band,
         folds=len(folds.first_repeat),
         confounded=folds.confounded,
+        simulated=trials.simulated,
         notes=table.notes,
     )
 

@@ -33,6 +33,22 @@ class Plan:
     groups: tuple[str, ...] = ()  # the participants' classes, the positive one last
     notes: tuple[str, ...] = ()
 
+    @property
+    def choices(self) -> StudyChoices:
+        """What it takes, beside the table of files, to lay this study out again."""
+        whole = self.design == "between" and not self.request.classes
+        return StudyChoices.checked(
+            {"design": self.design, "groups": self.groups, "whole_files": whole}
+        )
+
+    @property
+    def which_runs(self) -> str:
+        """Such as "runs 04, 08 and 12" or, if they have no numbers, "12 recordings"."""
+        numbers = sorted({run.run for run in self.runs}, key=natural)
+        if all(numbers) and len(numbers) <= 6:
+            return f"run{'s' * (len(numbers) > 1)} {listed(numbers)}"
+        return counted(len(self.runs), "recording")
+
     def with_classes(self, classes: Sequence[str]) -> "Plan":
         members = (replace(p, request=p.request.but(classes=classes)) for p in self.participants)
         return replace(self, request=self.request.but(classes=classes), participants=tuple(members))

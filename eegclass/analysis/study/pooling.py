@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass import work
-from eegclass.analysis.cache import Cache
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Design
+from eegclass.analysis.rows import combinable
 from eegclass.analysis.study.pace import Pace
-from eegclass.analysis.study.participant import CACHE_BUDGET, Worked, combinable, with_usable_runs
+from eegclass.analysis.study.participant import Worked, with_usable_runs
 from eegclass.analysis.study.plan import Participant, Plan
 from eegclass.analysis.study.store import Store, key_of
 from eegclass.analysis.study.twins import run_digests, twins
@@ -44,21 +44,17 @@ class Member:
     trials: Trials  # without their signal
     signal: Path
     digests: tuple[str, ...]  # of each run's trials, to know a copy by
-    simulated: bool
     notes: tuple[str, ...]
     read: tuple[Stamp, ...]
 
 
-def cut(
-    participant: Participant, labelled: bool, rate: float | None
-) -> Worked[tuple[Trials, bool]]:
-    """A participant's trials, and whether they are simulated. A worker does this."""
+def cut(participant: Participant, labelled: bool, rate: float | None) -> Worked[Trials]:
+    """A participant's trials. A worker does this."""
 
-    def make(request: Request, recordings: list[Recording]) -> tuple[Trials, bool]:
-        simulated = any(recording.simulated for recording in recordings)
+    def make(request: Request, recordings: list[Recording]) -> Trials:
         if labelled and not rate:
-            return cut_trials(recordings, request), simulated
-        return cut_to_score(recordings, request, rate=rate), simulated
+            return cut_trials(recordings, request)
+        return cut_to_score(recordings, request, rate=rate)
 
     return with_usable_runs(participant, make)
 
@@ -99,13 +95,11 @@ class Pool:
             name = participant.subject
             self.problems[name] = (worked.cause,) if isinstance(worked, Lost) else worked.problems
             if not isinstance(worked, Lost) and worked.made:
-                found[name] = self._member(participant, worked, *worked.made)
+                found[name] = self._member(participant, worked, worked.made)
             pace.advance()
         return found
 
-    def _member(
-        self, participant: Participant, worked: Worked, trials: Trials, simulated: bool
-    ) -> Member:
+    def _member(self, participant: Participant, worked: Worked, trials: Trials) -> Member:
         try:
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
                 np.save(file, trials.data)
@@ -115,8 +109,8 @@ class Pool:
                 "Free some space, or set TMPDIR to another folder."
             ) from None
         digests = run_digests(trials)
-        bare, notes = replace(trials, data=trials.data[:0].copy()), worked.notes + trials.notes
-        return Member(participant, bare, Path(file.name), digests, simulated, notes, worked.read)
+        bare, notes = trials.without_signal(), worked.notes + trials.notes
+        return Member(participant, bare, Path(file.name), digests, notes, worked.read)
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -169,8 +163,15 @@ class Pool:
     def layout(self) -> Trials:
         """The first participant's trials on the shared grid, without their signal."""
         first = self.members[0].trials
-        data = first.data[:, :, : self.samples]
-        return replace(first, data=data, channels=self.channels, left_out={}, dropped=(), notes=())
+        return replace(
+            first,
+            data=first.data[:, :, : self.samples],
+            channels=self.channels,
+            left_out={},
+            dropped=(),
+            notes=(),
+            simulated=any(member.trials.simulated for member in self.members),
+        )
 
     @remembered
     def recipe(self) -> Recipe:
@@ -209,7 +210,7 @@ class Joint(Pipeline):
     """The usual steps from features on, over a design and features that span participants."""
 
     def __init__(self, pool: Pool, design: Design, values: Callable[[bool, int], Values]) -> None:
-        super().__init__(pool.request, Cache(CACHE_BUDGET))
+        super().__init__(pool.request)
         self.design, self.key = design, pool.key
         self._recipe, self._values = pool.recipe, values
 

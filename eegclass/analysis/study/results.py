@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.analysis.choosing import BEST_CHANNEL, BEST_ROW
-from eegclass.analysis.results import Cell, Curve, Evidence
+from eegclass.analysis.families import NESTED
+from eegclass.analysis.results import Cell, Curve, Evidence, leaders
 from eegclass.analysis.study.plan import Plan
 from eegclass.inference import LEVEL
 from eegclass.inference.group import mean_and_sd
 from eegclass.recordings import Channel
+from eegclass.settings.study import DESIGNS
 from eegclass.words import counted
 from eegclass.work import remembered
 
 Floats = NDArray[np.floating]
-NESTED = BEST_CHANNEL, BEST_ROW  # rows that are chosen inside the training folds
 BINS = 50  # of a curve's false positive rates
 
 
@@ -95,7 +95,7 @@ class Study:
     complete: bool = False  # what follows is there
     evidence: Mapping[Cell, Evidence] = field(default_factory=dict)
     contrasts: tuple[Contrast, ...] = ()
-    findings: tuple[str, ...] = ()
+    sentences: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)  # by column
     notes: tuple[str, ...] = ()
 
     @property
@@ -115,17 +115,22 @@ class Study:
         return self.plan.request.settings.main_features
 
     @property
+    def findings(self) -> tuple[str, ...]:
+        """Of the first classifier and the main column: both fixed beforehand."""
+        return self.sentences.get((self.main_features, self.classifiers[0]), ())
+
+    @property
+    def tested(self) -> bool:
+        return any(evidence.p is not None for evidence in self.evidence.values())
+
+    @property
     def contrast(self) -> str:
         return " vs ".join(self.outcomes[0].classes) if self.outcomes else ""
 
     @property
     def summary(self) -> str:
-        scheme = {
-            "within": "models within each",
-            "across": "each left out in turn",
-            "between": "classes of participants",
-        }
-        parts = self.contrast, counted(len(self.subjects), "participant"), scheme[self.plan.design]
+        people = counted(len(self.subjects), "participant")
+        parts = self.contrast, people, self.plan.which_runs, DESIGNS[self.plan.design]
         return " · ".join(filter(None, parts))
 
     @remembered
@@ -192,11 +197,20 @@ class Study:
     def rows(self) -> list[str]:
         return [*self.combined, *(channel.name for channel in self.channels)]
 
-    def leading(self, features: str, classifier: str, channels: int = 2) -> list[str]:
-        """The combinations, and the best of the channels that at least half the group has."""
+    def rank(self, cell: Summary) -> tuple[bool, float]:
+        """Sorts the highest AUC first, among the cells that at least half the group has."""
+        return 2 * cell.subjects < len(self.subjects), -cell.auc
+
+    @property
+    def measure(self) -> str:
+        """What a cell's headline is."""
+        return f"AUC ± SD over {'folds of ' * self.between}participants"
+
+    def leading(self, features: str, classifier: str, channels: int | None = None) -> list[str]:
+        """The combinations, and the best channels."""
         cells = {c.name: self.group[Cell(c.name, features, classifier)] for c in self.channels}
-        rank = {name: (2 * s.subjects < len(self.subjects), -s.auc) for name, s in cells.items()}
-        return self.combined + sorted(rank, key=rank.__getitem__)[:channels]
+        rank = {name: self.rank(summary) for name, summary in cells.items()}
+        return self.combined + sorted(rank, key=rank.__getitem__)[: channels or leaders(len(rank))]
 
     def curves(self, cells: Sequence[Cell]) -> list[Curve]:
         """The mean of the participants' curves, whose area is the mean AUC, and their SD."""

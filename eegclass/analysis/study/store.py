@@ -22,12 +22,12 @@ from eegclass.analysis.study.results import Outcome
 from eegclass.errors import InputError
 from eegclass.files import Stamp, stamps, write_files
 from eegclass.recordings import Channel
+from eegclass.recordings.bids import may_be_sidecar
 from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
 
 BUDGET = 1 << 30  # bytes; beyond it, the entries that were used longest ago go
 _ARRAYS = "numbers", "curves", "extra"
-_SIDECARS = "channels.tsv", "events.tsv", "electrodes.tsv", "coordsystem.json"
 _ENTRY = re.compile(r"[0-9a-f]{64}\.npz")
 
 
@@ -70,11 +70,8 @@ class Store:
         yield from (
             file.parent / n for n in self._list(file.parent) if n.casefold().startswith(own)
         )
-        entities = set(stem.split("_"))
         for folder in file.parents[:4] if stem.startswith("sub-") else ():
-            for name in (name for name in self._list(folder) if name.endswith(_SIDECARS)):
-                if all(p in entities or p.startswith("space-") for p in name.split("_")[:-1]):
-                    yield folder / name
+            yield from (folder / name for name in self._list(folder) if may_be_sidecar(name, file))
 
     def _list(self, folder: Path) -> list[str]:
         if folder not in self._listings:

@@ -26,7 +26,7 @@ def add_export_actions(
     in_file: list[Entry] = [
         ("&Export a figure…", ask_figure, "Ctrl+E"),
         ("Export the co&mparison figure…", partial(ask_figure, comparison=True), ""),
-        ("Export it for e&very recording…", export_every_recording, ""),
+        ("Export comparison figures of e&very recording…", export_every_recording, ""),
         ("Export a &table…", ask_table, "Ctrl+T"),
         ("Export a re&port…", Exporter.save_report, "Ctrl+R"),
         ("Export a&ll results and settings…", Exporter.save_results, ""),

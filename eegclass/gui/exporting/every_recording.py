@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextvars import Context, copy_context
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from eegclass import work
@@ -11,10 +11,10 @@ from eegclass.errors import InputError
 from eegclass.export.saving import save_file
 from eegclass.figures.composite import Composite, comparison_figure
 from eegclass.figures.roc import roc_figure
+from eegclass.gui.dialogs import message_box
 from eegclass.gui.exporting.exporter import Exporter, finished
 from eegclass.gui.exporting.figures import last_used, rendered
 from eegclass.gui.jobs import Lane
-from eegclass.gui.widgets import message_box
 from eegclass.project.visiting import visit
 from eegclass.project.workspace import Workspace
 from eegclass.recordings.siblings import stem_of
@@ -101,10 +101,7 @@ def _analyses(workspace: Workspace) -> dict[str, Path]:
 
 def _table(workspace: Workspace, cache: Cache, classifier: str | None) -> Comparison:
     table, _ = finished(visit(workspace.request(), cache), cache)
-    if classifier not in table.classifiers:
-        return table
-    settings = table.request.settings.but(classifier=classifier)
-    return replace(table, request=table.request.but(settings=settings))
+    return table.of_classifier(classifier) if classifier in table.classifiers else table
 
 
 def _figure(table: Comparison, features: str | None, rows: Sequence[str]) -> Composite:

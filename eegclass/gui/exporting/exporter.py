@@ -1,7 +1,7 @@
 """What the export actions share: asking where, and saving in the background."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,18 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from eegclass import work
 from eegclass.analysis import Cache, Comparison, Pipeline
-from eegclass.analysis.full import full_comparison
+from eegclass.analysis.study import Study
 from eegclass.errors import InputError
+from eegclass.export.comparison_report import comparison_report
 from eegclass.export.folder import write_folder
-from eegclass.export.report import comparison_report
 from eegclass.export.saving import inputs_of, save_file
+from eegclass.export.study import study_report, write_study
 from eegclass.files import require_writable
-from eegclass.gui.jobs import Lane
+from eegclass.gui.dialogs import ask_save_path
 from eegclass.gui.preferences import preferences
+from eegclass.gui.views.study import StudyView
 from eegclass.gui.workbench import Workbench
-from eegclass.project.visiting import Visit, pipeline_for
+from eegclass.project.visiting import Visit, compare_visit
 from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
 
@@ -29,9 +31,17 @@ Finished = tuple[Comparison, Pipeline]
 
 def finished(opened: Visit, cache: Cache) -> Finished:
     """The table with its statistics. What the window has computed comes from the cache."""
-    pipeline, notes = pipeline_for(opened, cache)
-    table = work.last(full_comparison(pipeline))
-    return replace(table, cautions=table.cautions + notes), pipeline
+    table = work.last(compare_visit(opened, cache))
+    return table, Pipeline(table.request, cache)
+
+
+def _comparison_report(analysis: Callable[[], Finished]) -> bytes:
+    return comparison_report(*analysis())
+
+
+def _write_comparison(analysis: Callable[[], Finished], folder: Path) -> None:
+    table, pipeline = analysis()
+    write_folder(table, folder, pipeline, report=True)
 
 
 def free_folder(parent: Path, name: str) -> Path:
@@ -44,12 +54,34 @@ class Exporter(QObject):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.workbench, self.session = workbench, workbench.session
+        self.session.wants_export.connect(self._on_wanted)
+
+    def _on_wanted(self) -> None:
+        self.attempt(Exporter.save_results)
 
     def attempt(self, act: Callable[["Exporter"], Any]) -> None:
         try:
             act(self)
         except InputError as error:
             self.session.jobs.failed.emit(error)
+
+    @property
+    def of_study(self) -> bool:
+        """In the Study tab every export is of the group, and none of the recording in the list."""
+        return isinstance(self.workbench.view, StudyView)
+
+    def _study(self) -> Study:
+        view = self.workbench.view
+        if not (isinstance(view, StudyView) and view.study and view.study.complete):
+            raise self.nothing_yet
+        return view.study
+
+    def refuse_study(self) -> None:
+        if self.of_study:
+            raise InputError(
+                "That is for one analysis, as in Compare. To keep or repeat a study, choose File > "
+                "Export all results and settings. Its settings.toml begins with the command."
+            )
 
     def analysis(self) -> Callable[[], Finished]:
         """For a job to call. It keeps to the analysis that is on the screen now."""
@@ -61,9 +93,12 @@ class Exporter(QObject):
     @property
     def nothing_yet(self) -> InputError:
         why = self.session.problem or "Wait for the result to appear."
+        why = "Run the study to its end." if self.of_study else why
         return InputError(f"There is nothing to export yet. {why}")
 
     def name(self, what: str) -> str:
+        if self.of_study:
+            return f"study {what}"
         pool = self.session.document.workspace.pool
         more = f" and {len(pool) - 1} more" * (len(pool) > 1)
         return f"{stem_of(pool[0].path)}{more} {what}" if pool else what
@@ -72,19 +107,9 @@ class Exporter(QObject):
         self, parent: QWidget, title: str, name: str, formats: Mapping[str, str], format: str
     ) -> Path | None:
         """`formats` maps suffixes to titles. The answer ends in one of them."""
-        start, kinds = (
-            self._folder / f"{self.name(name)}.{format}",
-            f"{formats[format]} (*.{format})",
-        )
-        typed, _ = QFileDialog.getSaveFileName(parent, title, str(start), kinds)
-        if not typed:
-            return None
-        path = Path(typed)
-        if format_of(path) not in formats:
-            path = Path(f"{typed}.{format}")
-            if path.exists():  # the dialog has not asked about this one
-                raise InputError(f"{path.name} exists. Choose it by its full name to replace it.")
-        return self._accepted(path)
+        start = self._folder / f"{self.name(name)}.{format}"
+        path = ask_save_path(parent, title, start, formats[format], [f".{f}" for f in formats])
+        return path and self._accepted(path)
 
     def ask_folder(self, title: str, name: str) -> Path | None:
         typed = QFileDialog.getExistingDirectory(self.workbench, title, str(self._folder))
@@ -92,16 +117,7 @@ class Exporter(QObject):
 
     def save(self, path: Path, content: Callable[[], bytes]) -> None:
         inputs = self.inputs()
-        self.task(path, lambda: save_file(path, content(), inputs))
-
-    def task(self, path: Path, write: Callable[[], None]) -> None:
-        def work() -> Iterator[str]:
-            write()
-            yield f"Saved {path}"
-
-        self.session.jobs.start(
-            path, work, self.session.said.emit, lane=Lane.TASK, step="Exporting"
-        )
+        self.session.save(path, lambda: save_file(path, content(), inputs))
 
     def inputs(self) -> list[Path]:
         """The files of every recording in the list and of every pin."""
@@ -111,23 +127,24 @@ class Exporter(QObject):
         return paths + (inputs_of(opened.request, opened.recordings) if opened else [])
 
     def save_report(self) -> None:
-        analysis, formats = self.analysis(), {"html": "Web page"}
+        if self.of_study:
+            report = partial(study_report, self._study())
+        else:
+            report = partial(_comparison_report, self.analysis())
+        formats = {"html": "Web page"}
         if path := self.ask_file(self.workbench, "Export a report", "report", formats, "html"):
-            self.save(path, lambda: comparison_report(*analysis()))
+            self.save(path, report)
 
     def save_results(self) -> None:
-        analysis = self.analysis()
-        if folder := self.ask_folder(
-            "Where should the folder of results go?", self.name("results")
-        ):
-
-            def write() -> None:
-                table, pipeline = analysis()
-                write_folder(table, folder, pipeline, report=True)
-
-            self.task(folder, write)
+        if self.of_study:
+            write = partial(write_study, self._study(), report=True)
+        else:
+            write = partial(_write_comparison, self.analysis())
+        if folder := self.ask_folder("Where should the results' folder go?", self.name("results")):
+            self.session.save(folder, lambda: write(folder))
 
     def copy_request(self, as_text: Callable[[Request], str]) -> None:
+        self.refuse_study()
         if not self.session.table:
             raise self.nothing_yet
         QApplication.clipboard().setText(as_text(self.session.table.request))

@@ -43,7 +43,10 @@ def rendered(figure: Figure | Composite, format: str, style: Style) -> bytes:
 
 
 def ask_figure(exporter: Exporter, comparison: bool = False) -> None:
-    own, composed = exporter.workbench.view.figures(), _comparisons(exporter.session)
+    if comparison:
+        exporter.refuse_study()
+    own = exporter.workbench.view.figures()
+    composed = [] if exporter.of_study else _comparisons(exporter.session)
     figures: list[Figure | Composite] = [*composed, *own] if comparison else [*own, *composed]
     if not figures or (comparison and not composed):
         raise exporter.nothing_yet

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QLocale
-from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QApplication
 
 from eegclass.errors import InputError
 from eegclass.export.offers import TABLES, Offer
@@ -17,6 +17,7 @@ from eegclass.gui.exporting.dialog import ExportDialog
 from eegclass.gui.exporting.exporter import Exporter, Finished, format_of
 from eegclass.gui.jobs import Lane
 from eegclass.gui.views.auc_table import AucTable
+from eegclass.gui.views.listing import Listing
 from eegclass.gui.widgets import Choice, card
 from eegclass.words import counted
 
@@ -32,7 +33,9 @@ def ask_table(exporter: Exporter) -> None:
         (table.name, partial(_given, table)): f"This view: {table.name.replace('-', ' ')}"
         for table in exporter.workbench.view.tables()
     }
-    if exporter.session.table or not sources:
+    if exporter.of_study and not sources:
+        raise exporter.nothing_yet
+    if not exporter.of_study and (exporter.session.table or not sources):
         analysis = exporter.analysis()
         sources |= {
             (n, partial(_made, offer, analysis)): offer.title for n, offer in TABLES.items()
@@ -50,6 +53,7 @@ def _made(offer: Offer, analysis: Callable[[], Finished]) -> Table:
 
 def copy_auc_table(exporter: Exporter, selected: bool = False) -> None:
     """In the order on the screen. A click selects one row, so only several count as a choice."""
+    exporter.refuse_study()
     shown, focus = exporter.workbench.findChild(AucTable), exporter.session.focus
     if not shown or not focus:
         raise exporter.nothing_yet
@@ -82,12 +86,8 @@ class TableDialog(ExportDialog):
     def __init__(self, exporter: Exporter, sources: dict[Source, str]) -> None:
         super().__init__(exporter, "Export a table")
         self.table, self.format = Choice(self.changed, sources), Choice(lambda _: None, FORMATS)
-        self.preview = QTableWidget()
-        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.preview.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.preview.setTabKeyNavigation(False)
+        self.preview = Listing()
         self.preview.setAccessibleName("The first rows")
-        self.preview.verticalHeader().hide()
         self.arrange({"&Table": self.table, "F&ormat": self.format}, card(self.preview))
 
     def previewer(self) -> Callable[[], Any]:
@@ -103,12 +103,7 @@ class TableDialog(ExportDialog):
     def show_preview(self, preview: tuple[Table, list[list[str]]]) -> None:
         table, rows = preview
         columns = list(table.columns[:PREVIEW_COLUMNS])
-        self.preview.setRowCount(len(rows))
-        self.preview.setColumnCount(len(columns))
-        self.preview.setHorizontalHeaderLabels(columns)
-        for row, texts in enumerate(rows):
-            for column, text in enumerate(texts[:PREVIEW_COLUMNS]):
-                self.preview.setItem(row, column, QTableWidgetItem(text))
+        self.preview.fill(columns, [texts[:PREVIEW_COLUMNS] for texts in rows])
         self.preview.resizeColumnsToContents()
         size = f"{counted(len(table.rows), 'row')}, {counted(len(table.columns), 'column')}."
         part = len(rows) < len(table.rows) or len(columns) < len(table.columns)

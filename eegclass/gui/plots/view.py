@@ -14,7 +14,7 @@ from eegclass.gui.plots.painting import CENTRE, paint, pen
 from eegclass.gui.plots.panel import Panel, paint_scale, scale_width
 from eegclass.gui.plots.pointing import REACH, emphasis, key_at, keys_inside
 from eegclass.gui.theme import colour
-from eegclass.gui.widgets import tip
+from eegclass.gui.widgets import in_window_words, tip
 
 WRAPPED = CENTRE | Qt.TextFlag.TextWordWrap
 
@@ -40,7 +40,7 @@ class PlotView(pg.GraphicsView):
         self.setMinimumSize(120, 110)
 
     def show_figure(self, figure: Figure | None, message: str = "") -> None:
-        self.figure, self.message = figure, message
+        self.figure, self.message = figure, in_window_words(message)
         self._arrange()
 
     def highlight(self, key: str) -> None:

@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
-from eegclass.gui.widgets import STRETCH, Choice, across, ask_which, button, down, label, tip
+from eegclass.gui.widgets import STRETCH, Choice, across, button, down, label, tip
 from eegclass.trials import parse_class
 
 MOST_CHOICES = 500  # a field with more values than this is no field of classes
@@ -55,8 +56,7 @@ class ClassPickers(QWidget):
         for spec in classes:
             name, events = parse_class(spec, choices)
             titles[spec] = f"{name} ({sum(choices[event] for event in events)})"
-        if len(choices) > 2:
-            titles[_MERGE] = "Merge several…"
+        titles[_MERGE] = "Name or merge…"
         self._pickers_for(max(2, len(classes)))
         for number, picker in enumerate(self.pickers):
             picker.offer(titles if classes else {}, classes[number] if classes else None)
@@ -117,7 +117,7 @@ class ClassPickers(QWidget):
 
         free = [event for event in choices if event in {*events, *self._unused()}][:MOST_CHOICES]
         titles = {event: f"{event} ({choices[event]})" for event in free}
-        ask_which(self, "Merge into one class", titles, events, merge, typed)
+        ask_which(self, "Name a class, or merge events", titles, events, merge, typed)
 
     def _on_add(self) -> None:
         """The likeliest further condition comes about as often as the others."""

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
-from eegclass.gui.widgets import Choice, across, ask_which, button, caption, label
+from eegclass.gui.dialogs import ask_which
+from eegclass.gui.widgets import Choice, across, button, caption, label
 
 
 class Editor(QWidget):

@@ -8,20 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from eegclass.errors import InputError
+from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
 from eegclass.gui.sidebar.editors import Editor, FileChoice, Numbers, OneOf, SomeOf, Switch
-from eegclass.gui.widgets import (
-    STRETCH,
-    Choice,
-    across,
-    ask_which,
-    button,
-    down,
-    holding,
-    label,
-    tip,
-)
+from eegclass.gui.widgets import STRETCH, Choice, across, button, down, holding, label, tip
 from eegclass.settings import GROUPS, PRESETS, Settings
+from eegclass.settings.catalogue import title_of_classifier
 from eegclass.settings.model import shape_of
 
 UNITS = {"S": "s", "START": "s", "HZ": "Hz", "LOW": "Hz", "UV": "µV"}
@@ -100,6 +92,8 @@ class SettingsForm(QWidget):
                 title, lambda: (now := self._document.workspace.current) and now.parent
             )
         choices = {choice: choice.replace("uV", "µV") for choice in shape.choices}
+        if name == "classifier":
+            choices = {choice: title_of_classifier(choice) for choice in choices}
         if choices and shape.length == 1:
             return OneOf(choices if field.default else {None: "auto", **choices})
         if shape.kind is str:
@@ -147,7 +141,7 @@ class SettingsForm(QWidget):
     def _suggest(self) -> None:
         if self._session.table:
             trials = self._session.table.design.trials
-            self.trial.suggest(trials.tmin, trials.tmin + trials.duration)
+            self.trial.suggest(trials.tmin, trials.tmax)
             self.band.suggest(*trials.band)
 
     def change(self, **settings: Any) -> None:

@@ -11,15 +11,13 @@ from eegclass.gui.views.questions import QuestionView
 from eegclass.gui.views.signals import SignalsView
 from eegclass.gui.views.study import StudyView
 from eegclass.gui.views.view import View
+from eegclass.questions import TOPICS
 
 VIEWS: dict[str, Callable[[Session], View]] = {
     "Compare": CompareView,
     "Signals": SignalsView,
-    "Channels": partial(QuestionView, topic="channels"),
-    "Time and frequency": partial(QuestionView, topic="time"),
-    "Classifiers": partial(QuestionView, topic="classifiers"),
-    "Overfitting": partial(QuestionView, topic="overfitting"),
-    "Model": ModelView,
+    **{title: partial(QuestionView, topic=topic) for topic, title in TOPICS.items()},
+    TOPICS["model"]: ModelView,
     "Pinned": PinnedView,
     "Study": StudyView,
 }

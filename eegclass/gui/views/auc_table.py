@@ -21,6 +21,7 @@ from eegclass.gui.selection import Selection
 from eegclass.gui.theme import colour
 from eegclass.gui.widgets import tip
 from eegclass.questions.answer import Focus
+from eegclass.words import listed, p_text
 
 
 class AucTable(QTableWidget):
@@ -74,19 +75,13 @@ class AucTable(QTableWidget):
     def _fill(self, table: Comparison) -> None:
         columns = {features: table.column(features) for features in table.features}
         scale = auc_scale(table)
-        fills: dict[Result, str] = {}
-        for column in columns.values():
-            fills |= dict(
-                zip(column.values(), scale.fills([r.auc for r in column.values()]), strict=True)
-            )
+        fills = dict(zip(table.results, scale.fills([r.auc for r in table.results]), strict=True))
 
         def cell(result: Result | None) -> tuple[str, str | None]:
-            if not result:
-                return "", None
-            return result.headline + " *" * table.significant(result), fills[result]
+            return table.text(result), fills[result] if result else None
 
         left_out = table.design.trials.left_out
-        self.names = self._sorted(table, columns)
+        self.names = self._sorted(table)
         self.cells = [[(n, None), *(cell(c.get(n)) for c in columns.values())] for n in self.names]
         self.cells += [[(n, None), *[(why, None)] * len(columns)] for n, why in left_out.items()]
         self.setColumnCount(1 + len(columns))
@@ -100,14 +95,14 @@ class AucTable(QTableWidget):
                     self.setItem(row, number, QTableWidgetItem(text))
         self.model().blockSignals(False)
 
-    def _sorted(self, table: Comparison, columns: dict[str, dict[str, Result]]) -> list[str]:
+    def _sorted(self, table: Comparison) -> list[str]:
         """Combinations stay on top, whatever the order of the channels."""
         by, backwards = self._sorting or ("", False)
-        names = [row.name for row in table.rows if row.single]
+        names = [row.name for row in table.rows]
         if by != "channels":
-            judged = [columns[by]] if by in columns else list(columns.values())
-            names.sort(key=lambda name: -max((c[name].auc for c in judged if name in c), default=0))
-        return [row.name for row in table.rows if not row.single] + names[:: -1 if backwards else 1]
+            names = table.best_first([by] if by in table.features else ())
+        combined = sum(not row.single for row in table.rows)
+        return names[:combined] + names[combined:][:: -1 if backwards else 1]
 
     def _title(self, focus: Focus) -> None:
         by, backwards = self._sorting or ("", False)
@@ -168,15 +163,17 @@ class AucTable(QTableWidget):
             return ""
         table = self._focus.table
         if not number:
-            return ", ".join(next(r.channels for r in table.rows if r.name == self.names[row]))
+            own = next(each for each in table.rows if each.name == self.names[row])
+            whitened = ", after their mixing is undone by whitening" * own.decorrelated
+            return "" if own.single else f"One model of {listed(own.channels, 20)}{whitened}."
         if not (result := table.column(table.features[number - 1]).get(self.names[row])):
             return ""
-        lines = [f"{result.row.name}, {result.features}", f"AUC {result.auc:.3f} ± {result.sd:.3f}"]
+        lines = [f"{result.row.name}, {result.features}", f"AUC {result.headline}"]
         evidence = table.evidence.get(result.cell, Evidence())
         if evidence.ci_low is not None:
             lines.append(f"95% interval {evidence.ci_low:.2f} to {evidence.ci_high:.2f}")
-        if evidence.p is not None:
-            lines.append(f"p = {evidence.p:.2g}, corrected {evidence.p_corrected:.2g}")
+        if evidence.p is not None and evidence.p_corrected is not None:
+            lines.append(f"{p_text(evidence.p)}, corrected {p_text(evidence.p_corrected)}")
         return "\n".join(lines)
 
 

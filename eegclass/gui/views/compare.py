@@ -12,7 +12,7 @@ from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.views.auc_table import AucTable
 from eegclass.gui.views.pinned import PinnedCurves
-from eegclass.gui.views.view import View
+from eegclass.gui.views.view import ON_FINDINGS, View
 from eegclass.gui.widgets import (
     STRETCH,
     Choice,
@@ -23,14 +23,17 @@ from eegclass.gui.widgets import (
     holding,
     label,
     splitter,
+    tip,
 )
+from eegclass.settings.catalogue import title_of_classifier
 
 
 class CompareView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.findings = label(wrap=True)
-        self.findings.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.findings.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.findings.setToolTip(tip(ON_FINDINGS))
         self.features = Choice(lambda name: self.selection.select(features=name))
         self.classifier = Choice(lambda name: self.selection.select(classifier=name))
         self.mode = Choice(lambda _: self.invalidate(), MODES)
@@ -62,9 +65,8 @@ class CompareView(View):
         )
         footer = holding(across(self.hint, self.keep, self.forget, grow=self.hint))
         footer.setFixedHeight(self.keep.sizeHint().height())
-        heading = across(
-            label("AUC", "heading"), label("mean ± SD over folds", "muted"), STRETCH, region
-        )
+        self._measure = label(role="muted")
+        heading = across(label("AUC", "heading"), self._measure, STRETCH, region)
 
         self.pinned = PinnedCurves(session)
         self._pinned_card = card(self.pinned)
@@ -87,15 +89,18 @@ class CompareView(View):
         self._pinned_card.setVisible(bool(session.pinned))
         self.pinned.refresh()
         self.table.show_focus(focus)
-        self.findings.setText("\n".join(focus.table.findings) if focus else "")
+        self.findings.setText("\n".join(focus.table.findings_on(focus.features)) if focus else "")
         self.pin.setEnabled(bool(session.shown))
         self._refresh_footer()
         if not focus or not session.table:
             self.roc.show_figure(None, self.waiting)
             self.maps.show_figure(None)
             return
+        self._measure.setText(focus.table.design.measure.removeprefix("AUC "))
         self.features.offer({name: name for name in focus.table.features}, focus.features)
-        self.classifier.offer({name: name for name in session.table.classifiers}, focus.classifier)
+        self.classifier.offer(
+            {n: title_of_classifier(n) for n in session.table.classifiers}, focus.classifier
+        )
         self.classifier.setVisible(len(session.table.classifiers) > 1)
         self.roc.show_figure(
             roc_figure(focus.table, focus.features, session.shown, self.mode.value)

@@ -1,14 +1,17 @@
-"""A table of an answer, on screen."""
+"""A table to read, on screen."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from eegclass.export.table import Table
+from eegclass.settings.catalogue import title_of_classifier
 from eegclass.words import with_minus
 
 MOST_ROWS = 100  # the export has them all
+TITLES = {"auc": "AUC", "sd": "SD", "ci_low": "95% from", "ci_high": "to", "p_holm": "corrected p"}
 
 
 class Listing(QTableWidget):
@@ -22,7 +25,16 @@ class Listing(QTableWidget):
         self.setWordWrap(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    def fill(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.setColumnCount(len(titles))
+        self.setRowCount(len(rows))
+        self.setHorizontalHeaderLabels(titles)
+        for place, row in enumerate(rows):
+            for column, text in enumerate(row):
+                item = QTableWidgetItem(text)
+                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                self.setItem(place, column, item)
 
     def show_table(self, table: Table) -> None:
         """Columns of text that only repeat the choices above the plot are left out."""
@@ -33,19 +45,20 @@ class Listing(QTableWidget):
             if name not in ("channels", "features", "class")
             or len({row[number] for row in rows}) > 1
         ]
-        self.setColumnCount(len(kept))
-        self.setRowCount(len(rows))
-        self.setHorizontalHeaderLabels([table.columns[number].replace("_", " ") for number in kept])
-        for place, row in enumerate(rows):
-            for column, number in enumerate(kept):
-                item = QTableWidgetItem(_text(row[number]))
-                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                self.setItem(place, column, item)
+        names = [table.columns[number] for number in kept]
+        self.fill(
+            [TITLES.get(name, name.replace("_", " ")) for name in names],
+            [[_text(row[number], table.columns[number]) for number in kept] for row in rows],
+        )
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         height = self.verticalHeader().defaultSectionSize() * min(len(rows), 8)
         self.setFixedHeight(height + self.horizontalHeader().sizeHint().height() + 2)
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, column: str) -> str:
+    if column == "classifier":
+        return title_of_classifier(value)
     if isinstance(value, float):
         return with_minus(f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}")
     return "" if value is None else str(value)

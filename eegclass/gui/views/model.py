@@ -5,11 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from eegclass.gui.jobs import Lane
+from eegclass.analysis.applying import apply_model, open_for_model
+from eegclass.analysis.model_file import load_model
+from eegclass.errors import InputError
+from eegclass.gui.dialogs import ask_save_path
 from eegclass.gui.session import Session
 from eegclass.gui.views.questions import QuestionView
 from eegclass.gui.widgets import button
 from eegclass.questions.answer import Answer
+from eegclass.questions.model import predicted, save
 from eegclass.settings import Reading
 
 
@@ -24,12 +28,13 @@ class ModelView(QuestionView):
         )
 
     def _ask_save(self) -> None:
-        if self.session.focus:
-            name, _ = QFileDialog.getSaveFileName(
-                self, "Save the model", "model.json", "Models (*.json)"
-            )
-            if name:
-                self.save(Path(name))
+        try:
+            if self.session.focus and (
+                path := ask_save_path(self, "Save the model", Path("model.json"), "Models")
+            ):
+                self.save(path)
+        except InputError as error:
+            self.session.jobs.failed.emit(error)
 
     def _ask_apply(self) -> None:
         name, _ = QFileDialog.getOpenFileName(
@@ -39,27 +44,14 @@ class ModelView(QuestionView):
             self.apply(Path(name))
 
     def save(self, path: Path) -> None:
-        focus = self.session.focus
-
-        def write() -> Iterator[str]:
-            from eegclass.questions.model import save
-
-            assert focus
-            save(focus, path)
-            yield f"Saved {path}"
-
-        self.session.jobs.start(
-            path, write, self.session.said.emit, lane=Lane.TASK, step="Saving the model"
-        )
+        if focus := self.session.focus:
+            self.session.save(path, lambda: save(focus, path), "Saving the model")
 
     def apply(self, path: Path) -> None:
         """It works without classes too, so it reads the workspace and not the table."""
         workspace = self.session.document.workspace
 
         def score() -> Iterator[Answer]:
-            from eegclass.analysis.applying import apply_model, open_for_model
-            from eegclass.analysis.saved_model import load_model
-            from eegclass.questions.model import predicted
 
             model, request = load_model(path), workspace.request()
             files = [*request.files, *request.test_files]

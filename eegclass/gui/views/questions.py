@@ -13,7 +13,7 @@ from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.views.listing import Listing
 from eegclass.gui.views.view import PATIENCE, View
-from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, in_window_words, label
+from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label
 from eegclass.questions import QUESTIONS, Question
 from eegclass.questions.answer import Answer, Focus
 
@@ -137,7 +137,7 @@ class QuestionView(View):
         if self.answer:
             self.session.said.emit(str(problem))
         else:
-            self._blank(in_window_words(str(problem)))
+            self._blank(str(problem))
 
     def _on_question(self, _: Question) -> None:
         self._asked = None

@@ -12,6 +12,13 @@ from eegclass.gui.session import Session
 PATIENCE = 120  # ms: results that are complete by then are drawn once, without a flicker
 
 
+ON_FINDINGS = (
+    '"all" is one model of every channel, and "all decorrelated" first undoes their mixing.\n\n'
+    "The highest AUC of many is flattered by luck. So combinations are held against the best "
+    "channel chosen in training, which is picked anew in each fold without seeing its test trials."
+)
+
+
 class View(QWidget):
     """It redraws when the session has changed, but only while it can be seen."""
 

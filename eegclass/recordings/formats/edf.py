@@ -27,7 +27,6 @@ from eegclass.settings import Reading
 from eegclass.words import listed
 from eegclass.work import checkpoint
 
-Annotation = tuple[float, float, str]  # onset, duration, text
 _ANNOTATION = re.compile(rb"([+-]\d+\.?\d*)(?:\x15(\d*\.?\d*))?\x14([^\0]*)")
 _RECORD_COUNT = slice(236, 244)
 
@@ -52,9 +51,8 @@ class Records:
         self.seconds: float = parsed.data_record_duration
         self.started = _started(header[168:184].decode("latin-1"))
         self.continuous = not parsed.reserved.startswith(("EDF+D", "BDF+D"))
-        self.signals = (
-            parsed._signals
-        )  # the public list leaves out annotations, so lacks the layout
+        # The public list leaves out annotations, so it lacks the layout.
+        self.signals = parsed._signals
         self.lengths: list[int] = [signal.samples_per_data_record for signal in self.signals]
         if min(self.lengths) < 1:
             raise ValueError("a channel has no samples")
@@ -87,10 +85,10 @@ class Records:
             checkpoint()
             yield self.mapped(first, last)
 
-    def annotations(self) -> tuple[list[float], list[Annotation]]:
-        """When each record starts, and the annotations, in seconds."""
+    def annotations(self) -> tuple[list[float], Times, list[float], list[str]]:
+        """When each record starts, and the annotations' onsets, durations and texts."""
         starts: list[float] = []
-        found: list[Annotation] = []
+        found: list[tuple[float, float, str]] = []
         for block in self.blocks() if self.texts else ():
             columns = [block[:, self.edges[i] + 1 : self.edges[i + 1] + 1] for i in self.texts]
             for record in np.hstack(columns):
@@ -102,7 +100,7 @@ class Records:
                     for text in texts.split(b"\x14")
                     if text
                 ]
-        return starts, found
+        return starts, np.array([a[0] for a in found]), [a[1] for a in found], [a[2] for a in found]
 
 
 def _started(date_and_time: str) -> float | None:
@@ -191,7 +189,7 @@ def _stretched(values: NDArray[Any], length: int) -> NDArray[Any]:
 
 def _add_timeline(records: Records, source: Source, length: int) -> None:
     """Put annotations on their samples, and breaks between records that do not adjoin."""
-    stamps, annotations = records.annotations()
+    stamps, onsets, durations, names = records.annotations()
     starts, rate = np.array(stamps or [0.0]), source.rate
     if records.continuous:
         starts = np.nan_to_num(starts[:1])
@@ -208,9 +206,7 @@ def _add_timeline(records: Records, source: Source, length: int) -> None:
             samples + 0.5 >= np.append(resumed * length, np.inf)[part], NOWHERE, samples
         )
 
-    onsets = np.array([onset for onset, _, _ in annotations]) - starts[0]
-    durations, names = [a[1] for a in annotations], [a[2] for a in annotations]
-    source.fields["annotations"] = make_events(samples_at(onsets), durations, names)
+    source.fields["annotations"] = make_events(samples_at(onsets - starts[0]), durations, names)
     source.breaks, source.samples_at = (resumed * length).tolist(), samples_at
     source.started = None if records.started is None else records.started + starts[0]
 

@@ -56,7 +56,7 @@ def read(path: Path, reading: Reading) -> Source:
     if clock:
         source.breaks, source.started = list(clock.breaks), float(clock.stamps[0])
         if abs(clock.rate / rate - 1) < 0.01:
-            source.samples_at = lambda seconds: clock.samples_at(seconds + clock.stamps[0])
+            source.samples_at = clock.samples_after
     source.fields = events_of(columns, frame, source)
     return source
 

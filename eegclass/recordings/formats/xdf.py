@@ -48,7 +48,7 @@ def read(path: Path, reading: Reading) -> Source:
         ),
         sizes,
         breaks=list(clock.breaks),
-        samples_at=lambda seconds: clock.samples_at(seconds + clock.stamps[0]),
+        samples_at=clock.samples_after,
         started=float(clock.stamps[0]),
     )
     add_triggers(source)

@@ -1,11 +1,9 @@
 """Small simulated participants, and a study of them on threads."""
 
-from collections import deque
-
 from eegclass.analysis.study import Store, Workers, find_study, plan_study, run_study
 from eegclass.recordings.simulation import simulate_raw
-from eegclass.settings.file import make_request
-from eegclass.settings.study import make_choices
+from eegclass.settings.file import make_choices, make_request
+from eegclass.work import last
 
 QUICK = {"classes": ["left", "right"], "features": "spectrum", "folds": 3, "permutations": 0}
 
@@ -34,4 +32,4 @@ def planned(source, choices=None, **options):
 
 def studied(source, choices=None, store=None, workers=None, **options):
     steps = run_study(planned(source, choices, **options), workers or Workers(2), Store(store))
-    return deque(steps, 1).pop()
+    return last(steps)

@@ -21,7 +21,7 @@ def die(number):
 
 def linger(marker):
     """Leaves its process id, and works until it is cancelled."""
-    Path(f"{marker}.part").write_text(str(os.getpid()))
+    Path(f"{marker}.part").write_text(str(os.getpid()), encoding="utf-8")
     Path(f"{marker}.part").rename(marker)
     try:
         for _ in range(6000):

@@ -7,7 +7,8 @@ from eegclass.analysis.study.grouping import list_runs
 from eegclass.cli import main
 from eegclass.errors import InputError
 from eegclass.settings import Request
-from eegclass.settings.study import Assignment, StudyChoices, make_choices
+from eegclass.settings.file import make_choices
+from eegclass.settings.study import Assignment, StudyChoices
 from tests.analysis.study.people import record
 
 ROOT = Path("/data/S9 R04 pilot").absolute()
@@ -122,7 +123,7 @@ def test_a_table_of_files_as_people_save_it(tmp_path, text, encoding):
 
 
 def plan_between(folder, table, classes=(), **choices):
-    (folder / "participants.tsv").write_text(table)
+    (folder / "participants.tsv").write_text(table, encoding="utf-8")
     files = [folder / f"sub-0{n}" / f"sub-0{n}_eeg.edf" for n in range(1, 6)]
     return plan_study(Request(files=files, classes=classes), make_choices(**choices))
 

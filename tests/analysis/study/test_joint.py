@@ -70,7 +70,7 @@ def test_only_an_effect_that_participants_share_is_significant(tmp_path):
             file, seed, change=lambda r: r.annotations.rename({"left": "right", "right": "left"})
         )
     mixed = studied(tmp_path, ACROSS, permutations=63)
-    assert min(mixed.evidence[cell].p_corrected for cell in mixed.evidence) > 0.05
+    assert min(each.p_corrected for each in mixed.evidence.values() if each.p is not None) > 0.05
 
 
 def test_participants_meet_on_one_grid_and_copies_are_left_out(tmp_path):
@@ -90,7 +90,7 @@ def test_classes_of_participants(tmp_path):
     for n in range(16):
         record(tmp_path / f"S{n:02}_raw.fif", n, change=louder if n % 2 else None)
     rows = "".join(f"S{n:02},{'patient' if n % 2 else 'control'}\n" for n in range(16))
-    (tmp_path / "participants.csv").write_text(f"subject,group\n{rows}")
+    (tmp_path / "participants.csv").write_text(f"subject,group\n{rows}", encoding="utf-8")
     study = studied(tmp_path, {"design": "between"}, C=0.05, permutations=99)
     assert study.contrast == "control vs patient"
     assert study.group[Cell("C3", "spectrum")].evidence.significant

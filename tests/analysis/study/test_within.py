@@ -11,7 +11,7 @@ import eegclass
 from eegclass.analysis import Cell
 from eegclass.analysis.study import Store
 from eegclass.errors import InputError
-from eegclass.export.study import auc_table
+from eegclass.export.study_tables import auc_table
 from eegclass.inference.group import sign_flips, t_test
 from eegclass.settings import Request
 from tests.analysis.study.people import QUICK, crowd, record, studied

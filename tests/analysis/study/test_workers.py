@@ -12,7 +12,7 @@ from eegclass.analysis.study import Workers, workers_for
 from eegclass.analysis.study.pace import Pace
 from eegclass.analysis.study.workers import DIED, Processes
 from eegclass.errors import InputError
-from eegclass.export.study import auc_table, group_table
+from eegclass.export.study_tables import auc_table, group_table
 from eegclass.work import Cancelled
 from tests.analysis.study import tasks
 from tests.analysis.study.people import crowd, studied
@@ -54,7 +54,7 @@ def test_a_worker_that_dies_or_fails_costs_one_item_at_most(tmp_path):
 
 def test_cancelling_stops_processes_and_threads(tmp_path):
     cancel_once_at_work(Processes(1), tmp_path / "process")
-    assert gone(int((tmp_path / "process").read_text()))
+    assert gone(int((tmp_path / "process").read_text(encoding="utf-8")))
     cancel_once_at_work(Workers(1), tmp_path / "thread")
     assert (tmp_path / "thread.stopped").exists()
 
@@ -65,15 +65,19 @@ def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(tmp_path):
         f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
         "from eegclass.analysis.study import workers_for\n"
         "from tests.analysis.study.tasks import linger\n"
-        f"list(workers_for(1).each(linger, [{str(marker)!r}], bool))\n"
+        f"list(workers_for(1).each(linger, [{str(marker)!r}], bool))\n",
+        encoding="utf-8",
     )
     with subprocess.Popen([sys.executable, script]) as parent:
         try:
             wait_for(marker.exists)
         finally:
             parent.kill()
-    wait_for(lambda: gone(int(marker.read_text())))
-    assert int(marker.read_text()) != parent.pid and not Path(f"{marker}.stopped").exists()
+    wait_for(lambda: gone(int(marker.read_text(encoding="utf-8"))))
+    assert (
+        int(marker.read_text(encoding="utf-8")) != parent.pid
+        and not Path(f"{marker}.stopped").exists()
+    )
 
 
 def test_a_bundle_uses_threads(monkeypatch):

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from eegclass.figures.study import Column, point_rows, study_figures
 from eegclass.gui.plots import PlotView
 from eegclass.gui.selection import Selection
-from eegclass.gui.widgets import card, down, label, splitter
+from eegclass.gui.views.view import ON_FINDINGS
+from eegclass.gui.widgets import card, down, label, splitter, tip
 from eegclass.words import p_text
 
 OPEN = "Click to open in Compare."
@@ -20,6 +21,7 @@ class Plots(QWidget):
         self.column: Column | None = None
         self._selection, self._clicked = selection, ""
         self.findings = label(wrap=True)
+        self.findings.setToolTip(tip(ON_FINDINGS))
         self.roc, self.maps = PlotView("Group ROC curves"), PlotView("Group maps", lasso=True)
         self.grid, self.points = PlotView("Participants by channel"), PlotView("Participants")
         for plot in self.roc, self.maps:
@@ -47,7 +49,10 @@ class Plots(QWidget):
             (self.roc, self.grid, self.maps, self.points), figures, strict=True
         ):
             plot.show_figure(figure, message)
-        self.findings.setText("\n".join(column.study.findings) if column else "")
+        said = (
+            column.study.sentences.get((column.features, column.classifier), ()) if column else ()
+        )
+        self.findings.setText("\n".join(said))
         self.findings.setVisible(bool(self.findings.text()))
 
     def _row_of_grid(self, x: float) -> str:

@@ -1,6 +1,6 @@
 """The page on which a study is laid out: its design, its filters and its grouping."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,13 +18,13 @@ from eegclass.analysis.study.listing import (
 )
 from eegclass.analysis.study.naming import Run
 from eegclass.errors import InputError
+from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
 from eegclass.gui.views.study.grouping import Grouping
 from eegclass.gui.widgets import (
     STRETCH,
     Choice,
     across,
-    ask_which,
     button,
     caption,
     card,
@@ -33,14 +33,10 @@ from eegclass.gui.widgets import (
     label,
 )
 from eegclass.settings import Request
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.study import DESIGNS, Assignment, StudyChoices
 from eegclass.words import listed, natural
 
-DESIGNS = {
-    "within": "Within each participant",
-    "across": "Leave one participant out",
-    "between": "Classes of participants",
-}
+TITLES = {design: words.capitalize() for design, words in DESIGNS.items()}
 EXPLANATIONS = {
     "within": "Each participant gets models of their own, and the group is tested on their AUCs.",
     "across": "Models of all the other participants are tested on each in turn.",
@@ -60,7 +56,7 @@ class Setup(QWidget):
         self.problem = ""
         self._planned: object = None
         self._classes: tuple[tuple[str, ...], str | None] = ((), None)
-        self.design = Choice(lambda name: self._choose(design=name), DESIGNS)
+        self.design = Choice(lambda name: self._choose(design=name), TITLES)
         self.explanation = label(role="muted", wrap=True)
         self.filters = {
             name: button("", partial(self._ask_filter, name), about=f"Use only some {name}.")
@@ -116,7 +112,7 @@ class Setup(QWidget):
                 runs = with_groups(runs, choices)
             self._offer_classes(files)
         self.between.setVisible(between)
-        self.design.offer(DESIGNS, choices.design)
+        self.design.offer(TITLES, choices.design)
         self.explanation.setText(EXPLANATIONS[choices.design])
         self.grouping.show_runs(runs, between)
         for name, widget in self.filters.items():
@@ -167,10 +163,9 @@ class Setup(QWidget):
         self._choose(participants=path, group_by=None, groups=())
 
     def load_files(self, path: Path) -> None:
-        def read() -> Iterator[list[Assignment]]:
-            yield read_file_table(path)
-
-        self._session.jobs.start("table of files", read, self._on_files, step="Reading")
+        self._session.jobs.start(
+            "table of files", lambda: [read_file_table(path)], self._on_files, step="Reading"
+        )
 
     def _on_files(self, given: list[Assignment]) -> None:
         """The table says who takes part, so the other recordings are unticked here."""

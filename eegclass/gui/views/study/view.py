@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QSizePolicy, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from eegclass.analysis.study import Plan, Study, run_study, usual_store, workers_for
+from eegclass.analysis.study.findings import shortfall
 from eegclass.errors import InputError
 from eegclass.export.saving import inputs_of
-from eegclass.export.study import shortfall, study_tables, write_study
+from eegclass.export.study_tables import study_tables
 from eegclass.export.table import Table
 from eegclass.figures.marks import Figure
 from eegclass.figures.study import Column, study_figures
 from eegclass.files import Stamp, stamps
-from eegclass.gui.jobs import Lane, Stopped
+from eegclass.gui.jobs import Lane, StoppedByUser
 from eegclass.gui.session import Session
 from eegclass.gui.status import NotesLink
 from eegclass.gui.views.study.plots import Plots
 from eegclass.gui.views.study.setup import Setup
 from eegclass.gui.views.view import View
-from eegclass.gui.widgets import Choice, across, button, down, holding, label, tip
+from eegclass.gui.widgets import Choice, across, button, down, holding, in_window_words, label, tip
+from eegclass.settings.catalogue import title_of_classifier
 from eegclass.words import counted, mentions
 
 SLOT = "study"
@@ -52,7 +53,7 @@ class StudyView(View):
         self.start = button("Run study", self._start_or_stop, "primary", about)
         self.start.setStyleSheet("QPushButton { padding: 4px 14px; }")
         about = "Write the tables, the figures and a report to a folder."
-        self.saving = button("Save…", self._ask_folder, about=about)
+        self.saving = button("Export…", session.wants_export.emit, about=about)
         self.message = label(wrap=True)
         self._banner = holding(down(self.message), "banner", 7)
         choices = self.notes, self.classifier, self.features, self.saving, self.start
@@ -98,7 +99,7 @@ class StudyView(View):
     def _start_or_stop(self) -> None:
         if self.running:
             self.session.jobs.cancel(SLOT)
-            self._on_failure(Stopped())
+            self._on_failure(StoppedByUser())
         else:
             self.run()
 
@@ -109,7 +110,7 @@ class StudyView(View):
         self.invalidate()
 
     def _on_failure(self, error: InputError) -> None:
-        stopped = isinstance(error, Stopped) and str(error) in ("", "Cancelled.")
+        stopped = isinstance(error, StoppedByUser)
         self._failure = "The study was stopped. Run it to resume." if stopped else str(error)
         self.invalidate()
 
@@ -128,7 +129,9 @@ class StudyView(View):
             chosen = self.selection.features, self.selection.classifier, self.selection.rows
             column = Column.of(study, *chosen)
             self.features.offer({name: name for name in study.features}, column.features)
-            self.classifier.offer({name: name for name in study.classifiers}, column.classifier)
+            self.classifier.offer(
+                {n: title_of_classifier(n) for n in study.classifiers}, column.classifier
+            )
         waiting = "Computing…" if self.running else "Run the study to see its results."
         now = (study, column.features, column.classifier, column.selected) if column else waiting
         if now != self._drawn:
@@ -149,7 +152,7 @@ class StudyView(View):
             said.append(self._failure)
             if study and study.complete and study.problems:
                 said += [shortfall(study), ": ".join(study.problems[0])[:200]]
-        self.message.setText(" ".join(filter(None, said)))
+        self.message.setText(in_window_words(" ".join(filter(None, said))))
         self._banner.setVisible(any(said))
 
     @property
@@ -157,20 +160,6 @@ class StudyView(View):
         if self.study and self.pages.currentIndex() == RESULTS:
             return [*(f"{who}: {what}" for who, what in self.study.problems), *self.study.notes]
         return list(self.setup.plan.notes) if self.setup.plan else []
-
-    def _ask_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Save the study to a folder"):
-            self.save(Path(name))
-
-    def save(self, folder: Path) -> None:
-        if study := self.study:
-
-            def write() -> Iterator[str]:
-                write_study(study, folder, report=True)
-                yield f"Saved the study to {folder}"
-
-            said = self.session.said.emit
-            self.session.jobs.start(folder, write, said, lane=Lane.TASK, step="Saving the study")
 
     def open_participant(self, subject: str, row: str) -> None:
         """Pool the participant's runs in Compare, with the settings that gave these results."""
@@ -204,5 +193,5 @@ def _described(plan: Plan | None) -> str:
     if not plan:
         return ""
     classes = " vs ".join(plan.groups or plan.request.classes)
-    people, runs = counted(len(plan.participants), "participant"), counted(len(plan.runs), "run")
-    return " · ".join(filter(None, [classes, people, runs]))
+    people = counted(len(plan.participants), "participant")
+    return " · ".join(filter(None, [classes, people, plan.which_runs]))

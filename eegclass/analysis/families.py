@@ -1,0 +1,38 @@
+"""The paired questions. Holm's correction runs within each family of pairs."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from eegclass.analysis.results import Cell
+from eegclass.settings import Settings
+
+BEST_CHANNEL = "best channel"
+BEST_ROW = "best row"
+
+NESTED = BEST_CHANNEL, BEST_ROW  # rows that are chosen inside the training folds
+
+
+RIVALS = "waveform", "spectrum"
+COMBINING = "combined against best channel"
+KINDS = "waveform against spectrum"
+OTHERS = "others"
+
+Family = tuple[str, list[tuple[Cell, Cell]]]
+
+
+def asked(settings: Settings, combined: Sequence[str], known: Container[Cell]) -> Iterator[Family]:
+    """The families behind the findings, as far as the `known` cells allow."""
+    for name in settings.classifier:
+        found = [
+            (
+                COMBINING,
+                [(Cell(row, kind, name), Cell(BEST_CHANNEL, kind, name)) for row in combined],
+            )
+            for kind in settings.features
+        ]
+        for family, pairs in *found, (KINDS, [of_rivals(BEST_ROW, name)]):
+            if pairs := [(a, b) for a, b in pairs if a in known and b in known]:
+                yield family, pairs
+
+
+def of_rivals(row: str, classifier: str) -> tuple[Cell, Cell]:
+    return Cell(row, RIVALS[0], classifier), Cell(row, RIVALS[1], classifier)

@@ -1,0 +1,69 @@
+"""The report on a comparison, and its display in a notebook."""
+
+from eegclass.analysis import Comparison, Pipeline
+from eegclass.export.methods import methods_text
+from eegclass.export.pair_tables import pairs_table
+from eegclass.export.report import render_report, template
+from eegclass.export.table import Table
+from eegclass.export.tables import auc_table, counts_table, dropped_table, headline_table
+from eegclass.figures.composite import Composite, comparison_figure
+from eegclass.figures.every_channel import every_channel_figure
+from eegclass.figures.legends import luck_text, table_legend
+from eegclass.figures.marks import Figure
+from eegclass.words import listed
+
+
+def comparison_report(table: Comparison, pipeline: Pipeline) -> bytes:
+    """The report on a complete table."""
+    design, features = table.design, table.main_features
+    several = len(table.classifiers) > 1
+    model = f" The classifier is {table.classifiers[0]}." * several
+    figures: dict[str, Figure | Composite] = {
+        "A: ROC curves, with the other channels in grey; a band is ± 1 SD over folds. "
+        f"B: the AUC table. C: the AUC of each channel.{model}": comparison_figure(table),
+        f"The ROC curve and the AUC of each channel.{model}": every_channel_figure(table, features),
+    }
+    tables = {
+        f"{table_legend(table)} {luck_text(table)}".strip(): headline_table(table),
+        "Every result, with its 95% interval and p-values where they are valid.": auc_table(table),
+        "Trials kept and dropped.": counts_table(table),
+        "Each dropped trial, by its onset in seconds.": dropped_table(table),
+    }
+    if pairs := valid_pairs(table):
+        tables["Paired comparisons, a minus b."] = pairs if several else _without_classifier(pairs)
+    on_disk = [r for r in pipeline.recordings if r.path.is_absolute()]
+    return render_report(
+        f"Which channels tell {listed(f'“{name}”' for name in design.trials.classes)} apart?",
+        table.findings,
+        figures,
+        tables,
+        table.notes,
+        methods_text(table, pipeline),
+        [part for recording in on_disk for part in (recording.path, *recording.parts)],
+        summary=f"{listed(design.trials.files, 6)} · {design.summary}",
+        settings=table.request.settings,
+    )
+
+
+def valid_pairs(table: Comparison) -> Table | None:
+    """The paired comparisons, if the table has its statistics and the design allows any."""
+    pairs = pairs_table(table) if table.evidence else None
+    return pairs if pairs and pairs.rows else None
+
+
+def notebook_html(table: Comparison) -> str:
+    """For `_repr_html_`."""
+    return template("notebook.html").render(
+        summary=f"{table.design.contrast} · {table.design.summary}",
+        findings=table.findings,
+        table=headline_table(table),
+        legend=table_legend(table),
+        notes=table.notes,
+    )
+
+
+def _without_classifier(pairs: Table) -> Table:
+    """So that the p-values fit on the page."""
+    kept = [n for n, name in enumerate(pairs.columns) if not name.startswith("classifier")]
+    columns, *rows = ([row[n] for n in kept] for row in [pairs.columns, *pairs.rows])
+    return Table(pairs.name, columns, rows)

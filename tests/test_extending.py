@@ -1,0 +1,124 @@
+"""A format, a kind of feature, a classifier and a view each take one new file and one table."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+ROOT = Path(__file__).parent.parent
+
+FORMAT = """
+import numpy as np
+from eegclass.recordings.channels import Stated, identify
+from eegclass.recordings.events import make_events
+from eegclass.recordings.source import Source, in_memory
+
+def read(path, reading):
+    signal = np.load(path)
+    source = Source(100, signal.shape[1], identify([Stated("C3"), Stated("C4")]),
+                    in_memory(signal), [1.0, 1.0])
+    source.fields = {"events": make_events(np.arange(1, 41) * 100, 0, "ab" * 20)}
+    return source
+"""
+FEATURE = """
+from dataclasses import dataclass
+import numpy as np
+
+@dataclass(frozen=True)
+class Spread:
+    rate: float
+    edges: tuple[float, ...]
+    unit, axis = "µV", "Time (s)"
+
+    @classmethod
+    def plan(cls, trials, extraction):
+        return cls(trials.rate, (trials.tmin, trials.tmax))
+
+    def names(self):
+        return ("range",)
+
+    def measure(self, data):
+        return np.ptp(data, axis=2, keepdims=True)
+
+    def method(self, extraction):
+        return "The spread was taken from peak to peak."
+"""
+CLASSIFIER = """
+def ridge(problem):
+    from sklearn.linear_model import RidgeClassifier
+    return RidgeClassifier()
+"""
+VIEW = """
+from eegclass.gui.views.view import View
+
+class Blank(View):
+    def refresh(self):
+        pass
+"""
+# The new file and its text; the table's file, how the table opens, and its new line.
+ADDITIONS = [
+    (
+        "recordings/formats/arrays.py",
+        FORMAT,
+        "recordings/readers.py",
+        "READERS = (",
+        'Reader("NumPy", "arrays:read", (".npy",)),',
+    ),
+    (
+        "features/spread.py",
+        FEATURE,
+        "settings/catalogue.py",
+        "FEATURE_KINDS = {",
+        '"spread": "features.spread:Spread",',
+    ),
+    (
+        "models/ridge.py",
+        CLASSIFIER,
+        "settings/catalogue.py",
+        "CLASSIFIERS = {",
+        '"ridge": Classifier("ridge regression", "models.ridge:ridge"),',
+    ),
+    (
+        "gui/views/blank.py",
+        VIEW,
+        "gui/views/__init__.py",
+        "View]] = {",
+        '"Blank": __import__("eegclass.gui.views.blank", fromlist="Blank").Blank,',
+    ),
+]
+USE = """
+from PySide6.QtWidgets import QApplication
+from eegclass.cli import main
+from eegclass.gui.document import Document
+from eegclass.gui.jobs import Jobs
+from eegclass.gui.workbench import Workbench
+
+run = "run signal.npy --classifier ridge --ask weights --save-model model.json --out out --report"
+assert main(run.split()) == 0
+assert main("apply model.json signal.npy".split()) == 0
+application = QApplication()
+assert type(Workbench(Document(jobs := Jobs())).show_view("Blank")).__name__ == "Blank"
+jobs.close()
+"""
+
+
+def test_each_addition_works_throughout(tmp_path):
+    for folder in "eegclass", "resources":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for name, code, table, opening, line in ADDITIONS:
+        (tmp_path / "eegclass" / name).write_text(code, "utf-8")
+        path = tmp_path / "eegclass" / table
+        path.write_text(path.read_text("utf-8").replace(opening, opening + line), "utf-8")
+    signal = np.random.default_rng(0).normal(0, 10, (2, 42, 100)).astype(np.float32)
+    signal[0, 2::2] *= 3
+    np.save(tmp_path / "signal.npy", signal.reshape(2, -1))
+
+    subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, check=True, timeout=150)
+
+    auc = pd.read_csv(tmp_path / "out" / "auc.csv").set_index(["channels", "features"]).auc
+    assert auc["C3", "spread"] > 0.95 > auc["C4", "spread"]
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "from peak to peak" in report and "classifier was ridge regression" in report
