@@ -6,7 +6,6 @@ from typing import Protocol, TypeVar
 from eegclass.analysis.families import COMBINING, KINDS
 from eegclass.analysis.pairs import Pair
 from eegclass.analysis.results import Cell, Comparison, Evidence
-from eegclass.settings.catalogue import BOTH
 from eegclass.words import counted, listed, p_text
 
 CONFOUNDED = "Class and time are confounded, so drift alone could give these AUCs."
@@ -54,7 +53,7 @@ def channels_sentence(
     evidence: Mapping[Cell, Evidence], best: Cell, auc: float, what: str = "AUC"
 ) -> str:
     """`evidence` is of every cell of a single channel, from the highest AUC down."""
-    highest = f"{best.channels} has the highest {what} of any channel: {auc:.2f}, {_with(best)}."
+    highest = f"{best.channels} ({best.features}) has the highest {what} of any channel, {auc:.2f}."
     if all(each.p_corrected is None for each in evidence.values()):
         return highest
     real = list(dict.fromkeys(cell.channels for cell, each in evidence.items() if each.significant))
@@ -63,10 +62,6 @@ def channels_sentence(
     total = counted(len({cell.channels for cell in evidence}), "channel")
     verb = "are" if real[1:] else "is"
     return f"{len(real)} of {total} {verb} above chance: {listed(real, 4)}. {highest}"
-
-
-def _with(cell: Cell) -> str:
-    return f"with {'both features' if cell.features == BOTH else 'the ' + cell.features}"
 
 
 def strongest(tests: Iterable[Test]) -> Test:
@@ -83,8 +78,8 @@ def combining_sentence(
     else:
         verdict = "Combining channels brings no clear gain"
     return (
-        f'{verdict} {_with(cell)}: "{cell.channels}" has {what} {auc:.2f}, against {channel:.2f} '
-        f"for the best channel chosen in training{_p(test, 'corrected ')}."
+        f'{verdict}: "{cell.channels}" ({cell.features}) has {what} {auc:.2f}, against '
+        f"{channel:.2f} for the best channel chosen in training{_p(test, 'corrected ')}."
     )
 
 

@@ -4,22 +4,25 @@ from eegclass.analysis import Comparison
 from eegclass.analysis.study.results import Study
 from eegclass.inference.estimates import LEVEL
 
-STAR = f"* Above chance, with p ≤ {LEVEL} corrected for the whole table."
+STAR = f"* Above chance, with p ≤ {LEVEL} corrected for the whole table"
 
 
 def table_legend(table: Comparison) -> str:
     """What the cells of the table say."""
-    return f"{table.design.measure}." + f" {STAR}" * (table.luck is not None)
+    return f"{table.design.measure}." + f" {STAR}{threshold_text(table)}." * (
+        table.luck is not None
+    )
 
 
 def luck_text(table: Comparison) -> str:
-    if table.luck is None:
-        return ""
-    needed = (
-        f"; p ≤ {LEVEL} takes over {table.needed:.2f}" if table.needed and table.needed < 1 else ""
-    )
-    return f"By luck alone the best channel reaches {table.luck:.2f}{needed}."
+    luck = table.luck
+    return "" if luck is None else f"By luck the best channel reaches {luck:.2f}."
+
+
+def threshold_text(table: Comparison) -> str:
+    """It follows the word on significance, so that the luck is not taken for the threshold."""
+    return f" (AUC > {table.needed:.2f})" if table.needed and table.needed < 1 else ""
 
 
 def study_legend(study: Study) -> str:
-    return f"{study.measure}." + f" {STAR}" * study.tested
+    return f"{study.measure}." + f" {STAR}." * study.tested

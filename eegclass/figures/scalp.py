@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eegclass.analysis import Comparison
 from eegclass.figures.colours import PAPER, Scale, row_colour
-from eegclass.figures.legends import luck_text
+from eegclass.figures.legends import luck_text, threshold_text
 from eegclass.figures.marks import Axis, Boxes, Figure, Image, Line, Mark, Plot, Points, Texts
 from eegclass.inference.estimates import LEVEL
 from eegclass.recordings import Channel
@@ -40,7 +40,9 @@ def auc_maps(table: Comparison, selected: Collection[str] = ()) -> Figure:
     figure = scalp_figure(table.design.trials.channels, values, auc_scale(table), selected, marked)
     if table.luck is None:
         return figure
-    return replace(figure, caption=f"○ corrected p ≤ {LEVEL}. {luck_text(table)}")
+    return replace(
+        figure, caption=f"○ corrected p ≤ {LEVEL}{threshold_text(table)}. {luck_text(table)}"
+    )
 
 
 def scalp_figure(

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -29,9 +30,11 @@ def test_intervals_and_findings_come_first_and_then_the_planted_channel():
     first, last = add_statistics(pipeline, table_of(pipeline))
     assert first.evidence[PZ].ci_low > 0.5
     assert first.evidence[PZ].p is first.luck is None
-    assert first.findings[0].startswith("Pz has the highest AUC of any channel")
-    assert first.findings[1].startswith("Combining channels brings no clear gain with both")
-    assert last.findings[0].startswith("1 of 4 channels is above chance: Pz. Pz has the highest")
+    assert first.findings[0].startswith("Pz (both) has the highest AUC of any channel")
+    assert first.findings[1].startswith("Combining channels brings no clear gain")
+    assert last.findings[0].startswith(
+        "1 of 4 channels is above chance: Pz. Pz (both) has the highest"
+    )
     assert last.evidence[PZ].p_corrected == 1 / 40
     assert significant(last) == {"Pz", "all", "all decorrelated"}
     assert all(each.p <= each.p_corrected for each in last.evidence.values())
@@ -60,9 +63,12 @@ def test_combining_helps_when_every_channel_holds_a_little():
     names = tuple(f"E{number}" for number in range(12))
     recording = planted(shuffled(400), dict.fromkeys(names, 0.5), channels=names)
     table = statistics_of(pipeline_of(recording, features=["waveform", "spectrum"], permutations=0))
-    assert table.findings[1].startswith("Combining channels helps with the waveform")
+    assert (
+        table.findings[1].startswith("Combining channels helps")
+        and "(waveform)" in table.findings[1]
+    )
     assert table.findings[2].startswith("The waveform does better:")
-    assert "no clear gain with the spectrum" in table.findings_on("spectrum")[1]
+    assert re.search(r"no clear gain: .* \(spectrum\)", table.findings_on("spectrum")[1])
     assert all(each.p is None for each in table.evidence.values())
 
 

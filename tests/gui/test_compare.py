@@ -144,7 +144,5 @@ def test_the_findings_speak_of_the_column_on_the_screen(window, bench):
     for features in "spectrum", "waveform":
         choose(view.features, features)
         window.settle()
-        row, auc = re.search(
-            f'with the {features}: "(.*)" has AUC (....)', view.findings.text()
-        ).groups()
+        row, auc = re.search(f'"(.*)" .{features}. has AUC (....)', view.findings.text()).groups()
         assert auc == f"{bench.session.table.column(features)[row].auc:.2f}"
