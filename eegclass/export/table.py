@@ -92,7 +92,7 @@ class Table:
 
     def printed(self) -> list[list[str]]:
         """The cells as a reader wants them: rounded, and with a true minus sign."""
-        return [list(map(_printed, row, self.columns)) for row in self.rows]
+        return [list(map(printed, row, self.columns)) for row in self.rows]
 
     @property
     def numeric(self) -> list[bool]:
@@ -120,7 +120,7 @@ def _lines(rows: Iterable[Cells], delimiter: str = ",", safe: Callable[[Any], An
     return stream.getvalue()
 
 
-def _printed(value: Any, column: str) -> str:
+def printed(value: Any, column: str) -> str:
     if not isinstance(value, float | np.floating):
         return "" if value is None else str(value)
     value = float(value)

@@ -77,7 +77,8 @@ def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = 
     for item, dash in zip(named, dashes(item.colour for item in named), strict=True):
         label, points = f"{item.name}  {item.result.headline}".lstrip(), _points(item.result, mode)
         covered = sum(all(map(np.array_equal, points, other)) for other in drawn)
-        dash = dash or covered % len(DASHES)  # so that an equal curve beneath shows through
+        if covered and not dash:  # so that an equal curve beneath shows through
+            dash = 1 + (covered - 1) % (len(DASHES) - 1)
         marks.append(Line(*points, item.colour, 2, dash, label=label, key=item.key))
         drawn.append(points)
     if others:

@@ -6,11 +6,12 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from eegclass.export.table import Table
+from eegclass.export.table import Table, printed
 from eegclass.settings.catalogue import title_of_classifier
 from eegclass.words import with_minus
 
 MOST_ROWS = 100  # the export has them all
+OF_AUCS = "auc", "sd", "difference", "ci_low", "ci_high", "p", "p_holm", "probability"
 TITLES = {"auc": "AUC", "sd": "SD", "ci_low": "95% from", "ci_high": "to", "p_holm": "corrected p"}
 
 
@@ -59,6 +60,8 @@ class Listing(QTableWidget):
 def _text(value: Any, column: str) -> str:
     if column == "classifier":
         return title_of_classifier(value)
+    if isinstance(value, float) and column in OF_AUCS:
+        return printed(value, column)
     if isinstance(value, float):
         return with_minus(f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}")
     return "" if value is None else str(value)
