@@ -1,5 +1,6 @@
 import mne
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -97,3 +98,18 @@ def test_a_model_carries_over_to_a_new_recording(result, tmp_path):
 def test_mistakes_raise_plain_errors(options, cause):
     with pytest.raises(eegclass.InputError, match=cause):
         eegclass.compare(planted(), **options)
+
+
+def test_a_result_gives_what_the_manual_lists(demo, tmp_path):
+    result = eegclass.compare(demo[0], channels=["Pz", "Fz"], permutations=0)
+    folds = result.frame("Folds").query("channels == 'Pz' and features == 'both'")
+    assert folds.auc.mean() == pytest.approx(result.cell("pz").auc)
+    result.save(tmp_path, tables=["summary.tex", "curves"])
+    assert "Pz & " in (tmp_path / "summary.tex").read_text("utf-8")
+    assert pd.read_csv(tmp_path / "curves.csv").tpr.max() == 1
+    maps = result.plot_maps()
+    assert [axes.get_title() for axes in maps.axes[:3]] == ["waveform", "spectrum", "both"]
+    assert maps._repr_png_().startswith(b"\x89PNG")
+    assert result.findings[0] in repr(result) and "Pz (" in result._repr_html_()
+    search = result.ask("search")
+    assert search.tables["search-order"].channel[0] == "Pz" and search.text in repr(search)

@@ -1,57 +1,43 @@
 """The plain sentences that stand above a table, of one recording or of a group."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Mapping, Sequence
 
-from eegclass.analysis.families import COMBINING, KINDS
-from eegclass.analysis.pairs import Pair
+from eegclass.analysis.families import COMBINING, KINDS, Contrast
 from eegclass.analysis.results import Cell, Comparison, Evidence
+from eegclass.settings import Settings
 from eegclass.words import counted, listed, p_text
 
+Sentences = dict[tuple[str, str], tuple[str, ...]]  # by features and classifier
 CONFOUNDED = "Class and time are confounded, so drift alone could give these AUCs."
 
 
-class Tested(Protocol):
-    """A difference between two results, of one recording or of a group."""
+def findings(table: Comparison, tests: Sequence[Contrast]) -> Sentences:
+    def first(classifier: str) -> list[str]:
+        singles = [r for r in table.results if r.row.single and r.classifier == classifier]
+        singles.sort(key=lambda result: -result.auc)
+        evidence = {r.cell: table.evidence.get(r.cell, Evidence()) for r in singles}
+        sentence = on_channels(evidence, singles[0].cell, singles[0].auc, "AUC")
+        return [CONFOUNDED, sentence] if table.design.folds.confounded else [sentence]
 
-    @property
-    def difference(self) -> float: ...
-    @property
-    def p_holm(self) -> float | None: ...
-    @property
-    def significant(self) -> bool: ...
-
-
-Test = TypeVar("Test", bound=Tested)
+    return by_column(table.request.settings, first, tests, "AUC")
 
 
-def findings(table: Comparison, pairs: Sequence[Pair]) -> dict[tuple[str, str], tuple[str, ...]]:
-    """For each features and classifier. `pairs` are the table's `asked_pairs`."""
+def by_column(
+    settings: Settings, first: Callable[[str], list[str]], tests: Sequence[Contrast], what: str
+) -> Sentences:
+    """Each classifier's `first` sentences, then whether combining helps, then which kind wins."""
     found = {}
-    for classifier in table.classifiers:
-        own = [pair for pair in pairs if pair.first.classifier == classifier]
-        first = [CONFOUNDED] * table.design.folds.confounded + [_on_channels(table, classifier)]
-        last = [kinds_sentence(p, p.first.auc, p.second.auc) for p in own if p.family == KINDS]
-        for features in table.features:
-            combined = [p for p in own if (p.family, p.first.features) == (COMBINING, features)]
-            middle = [
-                combining_sentence(best, best.first.cell, best.first.auc, best.second.auc)
-                for best in ([strongest(combined)] if combined else [])
-            ]
-            found[features, classifier] = (*first, *middle, *last)
+    for classifier in settings.classifier:
+        own, start = [t for t in tests if t.first.classifier == classifier], first(classifier)
+        end = [_on_kinds(test, what) for test in own if test.family == KINDS]
+        for features in settings.features:
+            combined = [t for t in own if (t.family, t.first.features) == (COMBINING, features)]
+            middle = [_on_combining(combined, what)] if combined else []
+            found[features, classifier] = (*start, *middle, *end)
     return found
 
 
-def _on_channels(table: Comparison, classifier: str) -> str:
-    singles = [r for r in table.results if r.row.single and r.classifier == classifier]
-    singles.sort(key=lambda result: -result.auc)
-    evidence = {r.cell: table.evidence.get(r.cell, Evidence()) for r in singles}
-    return channels_sentence(evidence, singles[0].cell, singles[0].auc)
-
-
-def channels_sentence(
-    evidence: Mapping[Cell, Evidence], best: Cell, auc: float, what: str = "AUC"
-) -> str:
+def on_channels(evidence: Mapping[Cell, Evidence], best: Cell, auc: float, what: str) -> str:
     """`evidence` is of every cell of a single channel, from the highest AUC down."""
     highest = f"{best.channels} ({best.features}) has the highest {what} of any channel, {auc:.2f}."
     if all(each.p_corrected is None for each in evidence.values()):
@@ -64,13 +50,9 @@ def channels_sentence(
     return f"{len(real)} of {total} {verb} above chance: {listed(real, 4)}. {highest}"
 
 
-def strongest(tests: Iterable[Test]) -> Test:
-    return max(tests, key=lambda test: (test.significant and test.difference > 0, test.difference))
-
-
-def combining_sentence(
-    test: Tested, cell: Cell, auc: float, channel: float, what: str = "AUC"
-) -> str:
+def _on_combining(tests: Sequence[Contrast], what: str) -> str:
+    test = max(tests, key=lambda t: (t.significant and t.difference > 0, t.difference))
+    cell, auc, channel = test.first, test.auc_first, test.auc_second
     if test.p_holm is None:
         verdict = "Whether combining channels helps cannot be tested here"
     elif test.significant:
@@ -83,8 +65,8 @@ def combining_sentence(
     )
 
 
-def kinds_sentence(test: Tested, waveform: float, spectrum: float, what: str = "AUC") -> str:
-    """The test is of waveform minus spectrum."""
+def _on_kinds(test: Contrast, what: str) -> str:
+    waveform, spectrum = test.auc_first, test.auc_second
     if test.p_holm is None:
         verdict = "Waveform against spectrum cannot be tested here"
     elif test.significant:
@@ -97,5 +79,5 @@ def kinds_sentence(test: Tested, waveform: float, spectrum: float, what: str = "
     )
 
 
-def _p(test: Tested, kind: str = "") -> str:
+def _p(test: Contrast, kind: str = "") -> str:
     return "" if test.p_holm is None else f" ({kind}{p_text(test.p_holm)})"

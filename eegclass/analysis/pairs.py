@@ -1,15 +1,15 @@
 """Paired comparisons between results on the same folds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from eegclass.analysis.families import OTHERS, asked
+from eegclass.analysis.families import OTHERS, Contrast, Family, asked
 from eegclass.analysis.results import Comparison, Result
 from eegclass.errors import InputError
-from eegclass.inference import LEVEL, Estimate, estimate, holm, paired
+from eegclass.inference import Estimate, estimate, holm, paired
 from eegclass.words import p_text, with_minus
 
 MOST_RESULTS = 200
@@ -26,11 +26,15 @@ class Pair:
     ci_high: float | None = None
     p: float | None = None  # two-sided
     p_holm: float | None = None  # corrected for the pairs that were compared together
-    family: str = ""  # the name of those, if they have one
 
     @property
     def significant(self) -> bool:
-        return self.p_holm is not None and self.p_holm <= LEVEL
+        return self.contrast().significant
+
+    def contrast(self, family: str = "") -> Contrast:
+        a, b = self.first, self.second
+        tested = self.ci_low, self.ci_high, self.p, self.p_holm
+        return Contrast(family, a.cell, b.cell, a.auc, b.auc, *tested)
 
     @property
     def summary(self) -> str:
@@ -92,29 +96,30 @@ def _described(result: Result) -> str:
     return f"{result.row.name} ({result.design.contrast}, {result.design.scheme})"
 
 
-def asked_pairs(table: Comparison) -> list[Pair]:
-    """The pairs that the findings rest on."""
+def contrasts(table: Comparison, families: Iterable[Family] | None = None) -> list[Contrast]:
+    """The tests of these families or, by default, of those that the findings rest on."""
     cells = {result.cell: result for result in table.with_nested}
     combined = [row.name for row in table.rows if not row.single]
     return [
-        replace(pair, family=family)
-        for family, pairs in asked(table.request.settings, combined, cells)
+        pair.contrast(family)
+        for family, pairs in families or asked(table.request.settings, combined, cells)
         for pair in compare_family((cells[a], cells[b]) for a, b in pairs)
     ]
 
 
-def usual_pairs(table: Comparison) -> list[Pair]:
+def usual_pairs(table: Comparison) -> list[Contrast]:
     """Those of the findings; then the other pairs of combined rows and the nested best channel
     that differ in one respect. No row is here because it scored well, so the choice flatters none.
     """
     single = len(table.design.trials.channels) == 1
     results = [r for r in table.in_order if r.row.single == single] + list(table.chosen)
     results.sort(key=lambda r: table.features.index(r.features))
-    first = asked_pairs(table)
+    first = contrasts(table)
     taken = {(pair.first, pair.second) for pair in first}
     others = compare_family(
         (a, b)
         for a, b in combinations(results, 2)
-        if sum(x != y for x, y in zip(a.cell, b.cell, strict=True)) == 1 and (a, b) not in taken
+        if sum(x != y for x, y in zip(a.cell, b.cell, strict=True)) == 1
+        and (a.cell, b.cell) not in taken
     )
-    return first + [replace(pair, family=OTHERS) for pair in others]
+    return first + [pair.contrast(OTHERS) for pair in others]

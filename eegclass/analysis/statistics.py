@@ -13,7 +13,7 @@ from eegclass.analysis.choosing import best_of, training_merits
 from eegclass.analysis.eyes import eye_caution
 from eegclass.analysis.families import RIVALS
 from eegclass.analysis.findings import findings
-from eegclass.analysis.pairs import asked_pairs, estimates
+from eegclass.analysis.pairs import contrasts, estimates
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Cell, Comparison, Design, Evidence, Result
 from eegclass.inference import LEVEL, interval
@@ -24,7 +24,7 @@ from eegclass.words import counted, duration, listed
 def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison]:
     """A complete table with its intervals and findings, and then with its p-values, if any."""
     table = _with_nested(pipeline, replace(table, evidence=_intervals(table)))
-    classifiers, pairs = permuted_classifiers(pipeline), asked_pairs(table)
+    classifiers, pairs = permuted_classifiers(pipeline), contrasts(table)
 
     def in_words(table: Comparison, *more: str) -> Comparison:
         cautions = *eye_caution(table), *_why_p_is_missing(table, classifiers), *more

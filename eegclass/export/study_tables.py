@@ -8,6 +8,7 @@ from eegclass.analysis.families import NESTED
 from eegclass.analysis.study import Plan, Study
 from eegclass.analysis.study.results import known
 from eegclass.export.pair_tables import COLUMNS as PAIR_COLUMNS
+from eegclass.export.pair_tables import pair_row
 from eegclass.export.table import Table
 from eegclass.export.tables import AUC_COLUMNS
 from eegclass.files import relative
@@ -46,13 +47,7 @@ def headline_table(study: Study) -> Table:
 
 
 def pairs_table(study: Study) -> Table:
-    rows = [
-        (
-            *(*c.first, *c.second, c.auc_first, c.auc_second, c.difference),
-            *(c.ci_low, c.ci_high, c.p, c.p_holm, c.subjects, c.family),
-        )
-        for c in study.contrasts
-    ]
+    rows = [(*pair_row(each), each.subjects, each.family) for each in study.contrasts]
     return Table("pairs", (*PAIR_COLUMNS, "subjects", "family"), rows)
 
 

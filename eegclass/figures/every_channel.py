@@ -10,16 +10,12 @@ from eegclass.figures.marks import Axis, Band, Figure, Line, Mark, Plot, Texts
 from eegclass.figures.roc import title_of
 
 
-def every_channel_figure(
-    table: Comparison, features: str, selected: Sequence[str] = (), shape: float = 2
-) -> Figure:
-    """A small ROC plot for each channel, tiled to fill a room of this width over height."""
+def every_channel_figure(table: Comparison, features: str, selected: Sequence[str] = ()) -> Figure:
+    """A small ROC plot for each channel, tiled to fill a room twice as wide as it is high."""
     results = [result for result in table.column(features).values() if result.row.single]
     wide, high = 1.14, 1.38  # a tile with its title
     count = max(1, len(results))
-    columns = max(
-        range(1, count + 1), key=lambda n: min(shape / n / wide, 1 / -(-count // n) / high)
-    )
+    columns = max(range(1, count + 1), key=lambda n: min(2 / n / wide, 1 / -(-count // n) / high))
     rows = -(-count // columns)
     left, bottom = (
         np.arange(len(results)) % columns * wide,

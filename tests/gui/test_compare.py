@@ -146,3 +146,10 @@ def test_the_findings_speak_of_the_column_on_the_screen(window, bench):
         window.settle()
         row, auc = re.search(f'"(.*)" .{features}. has AUC (....)', view.findings.text()).groups()
         assert auc == f"{bench.session.table.column(features)[row].auc:.2f}"
+
+
+def test_tooltips_say_what_a_row_is_and_how_sure_its_number(window, bench):
+    table, result = bench.view.table, bench.session.table.column("waveform")["all"]
+    assert "whitening" in table.about(0, 0) and "whitening" not in table.about(1, 0)
+    low = bench.session.table.evidence[result.cell].ci_low
+    assert f"AUC {result.headline}\n95% interval {low:.2f}" in table.about(1, 1)

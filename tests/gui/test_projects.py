@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from eegclass.analysis.model_file import load_model
 from eegclass.gui.drafts import drafts
 
 
@@ -80,3 +82,18 @@ def test_a_project_offers_the_changes_that_a_crash_left(window, saved, monkeypat
     window.settle()
     assert window.document.workspace.settings.tmax == 0.5
     assert (window.document.path, window.document.modified) == (path, True)
+
+
+def test_saving_adds_the_suffix_but_never_replaces_a_file_unasked(
+    window, bench, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "work"), ""))
+    assert window.save() and window.document.path == tmp_path / "work.eegclass"
+    before = window.document.path.read_bytes()
+    window.step(1)
+    window.settle()
+    assert not window.save(anew=True) and window.document.path.read_bytes() == before
+    assert "work.eegclass exists" in window.findChild(QMessageBox).text()
+    bench.show_view("Model")._ask_save()
+    window.settle()
+    assert load_model(tmp_path / "work.json").class_names == ("left", "right")

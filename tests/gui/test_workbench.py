@@ -4,10 +4,11 @@ import shutil
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QPushButton
 
 from eegclass.analysis import Pipeline, compare_channels
 from eegclass.gui import crashes
+from eegclass.settings import Settings
 from tests.gui.mouse import choose
 
 
@@ -185,3 +186,14 @@ def test_one_of_two_events_can_be_named_and_the_rows_keep_their_place(window, be
     dialog.findChild(QLineEdit).setText("oddball")
     dialog.accept()
     assert window.settle().session.table.design.trials.classes == ("standard", "oddball")
+
+
+def test_a_preset_replaces_the_last_one_and_reset_undoes_both(window, bench):
+    def settings():
+        return window.document.workspace.settings
+
+    choose(bench.settings.preset, "evoked")
+    choose(bench.settings.preset, "motor")
+    assert (settings().band, settings().reference) == (None, ("average",))
+    next(b for b in bench.settings.findChildren(QPushButton) if b.text() == "Reset").click()
+    assert settings() == Settings()

@@ -1,6 +1,6 @@
 """Classes that belong to participants. Each is one case: the mean of their trials' features."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from dataclasses import replace
 from functools import cache
 
@@ -10,14 +10,14 @@ from scipy.special import expit
 
 from eegclass import work
 from eegclass.analysis.full import full_comparison
-from eegclass.analysis.pairs import compare_family
-from eegclass.analysis.results import Design, Result
+from eegclass.analysis.pairs import contrasts
+from eegclass.analysis.results import Design
 from eegclass.analysis.study.group import families
 from eegclass.analysis.study.pace import Pace
 from eegclass.analysis.study.participant import outcome_of
 from eegclass.analysis.study.plan import FEWEST_IN_A_GROUP, Plan
 from eegclass.analysis.study.pooling import Joint, Pool, Values, pooled
-from eegclass.analysis.study.results import Contrast, Study
+from eegclass.analysis.study.results import Study
 from eegclass.analysis.study.store import Store
 from eegclass.analysis.study.workers import Workers
 from eegclass.scoring import Folds, contiguous_folds
@@ -52,7 +52,8 @@ def classify_participants(plan: Plan, workers: Workers, store: Store) -> Generat
         *merged_notes({m.participant.subject: m.notes for m in pool.members}),
     ]
     study = replace(study, outcomes=(outcome,), subjects=pool.subjects, notes=tuple(notes))
-    yield replace(study, contrasts=_contrasts(study, results))
+    tested = (replace(each, subjects=len(label)) for each in contrasts(table, families(study)))
+    yield replace(study, contrasts=tuple(tested))
 
 
 def _on_cases(pool: Pool) -> str:
@@ -101,18 +102,3 @@ def _pipeline(pool: Pool, label: NDArray[np.intp], folds: Folds) -> Joint:
         event=number,
     )
     return Joint(pool, Design(cases, folds, "participant"), values)
-
-
-def _contrasts(study: Study, results: Sequence[Result]) -> tuple[Contrast, ...]:
-    cells = {result.cell: result for result in results}
-    return tuple(
-        Contrast(
-            family,
-            *(pair.first.cell, pair.second.cell),
-            len(study.subjects),
-            *(pair.first.auc, pair.second.auc),
-            *(pair.ci_low, pair.ci_high, pair.p, pair.p_holm),
-        )
-        for family, pairs in families(study)
-        for pair in compare_family((cells[a], cells[b]) for a, b in pairs)
-    )

@@ -1,53 +1,33 @@
 """A study in plain sentences, and the notes that go with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from math import factorial
 
-from eegclass.analysis.families import COMBINING, KINDS
-from eegclass.analysis.findings import (
-    channels_sentence,
-    combining_sentence,
-    kinds_sentence,
-    strongest,
-)
+from eegclass.analysis.findings import by_column, on_channels
 from eegclass.analysis.study.group import testable
-from eegclass.analysis.study.results import Contrast, Study
+from eegclass.analysis.study.results import Study
 from eegclass.inference import LEVEL
 from eegclass.words import counted, listed, merged_notes
 
 
 def with_findings(study: Study) -> Study:
-    sentences = {}
-    for classifier in study.classifiers:
-        own = [c for c in study.contrasts if c.first.classifier == classifier]
-        first, last = _on_channels(study, classifier), [_kinds(c) for c in own if c.family == KINDS]
-        for features in study.features:
-            combined = [c for c in own if (c.family, c.first.features) == (COMBINING, features)]
-            middle = [_combining(combined)] if combined else []
-            sentences[features, classifier] = (first, *middle, *last)
+    settings, first = study.plan.request.settings, partial(_on_channels, study)
+    sentences = by_column(settings, first, study.contrasts, "mean AUC")
     notes = [*study.plan.notes, *study.notes, *_cautions(study)]
     notes += merged_notes({outcome.subject: outcome.notes for outcome in study.outcomes})
     return replace(study, sentences=sentences, notes=tuple(notes))
 
 
-def _on_channels(study: Study, classifier: str) -> str:
+def _on_channels(study: Study, classifier: str) -> list[str]:
     names, group = {channel.name for channel in study.channels}, study.group
     cells = [cell for cell in group if cell.channels in names and cell.classifier == classifier]
     cells.sort(key=lambda cell: study.rank(group[cell]))
     too_few = study.tested and not study.between and _smallest_p(study) > LEVEL
     evidence = {} if too_few else {cell: group[cell].evidence for cell in cells}
     few = f"{len(study.subjects)} participants are too few for any p to reach {LEVEL}. " * too_few
-    return few + channels_sentence(evidence, cells[0], group[cells[0]].auc, "mean AUC")
-
-
-def _combining(contrasts: Sequence[Contrast]) -> str:
-    best = strongest(contrasts)
-    return combining_sentence(best, best.first, best.auc_first, best.auc_second, "mean AUC")
-
-
-def _kinds(contrast: Contrast) -> str:
-    return kinds_sentence(contrast, contrast.auc_first, contrast.auc_second, "mean AUC")
+    return [few + on_channels(evidence, cells[0], group[cells[0]].auc, "mean AUC")]
 
 
 def _smallest_p(study: Study) -> float:

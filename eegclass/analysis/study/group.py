@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegclass.analysis.families import KINDS, NESTED, RIVALS, Family, asked, of_rivals
+from eegclass.analysis.families import KINDS, NESTED, RIVALS, Contrast, Family, asked, of_rivals
 from eegclass.analysis.results import Cell, Evidence
-from eegclass.analysis.study.results import Contrast, Floats, Study, known
+from eegclass.analysis.study.results import Floats, Study, known
 from eegclass.inference import Tally, holm
 from eegclass.inference.group import mean_and_sd, sign_flips, t_test
 from eegclass.scoring.roc import Flags
@@ -78,5 +78,7 @@ def _contrasts(study: Study) -> Iterator[Contrast]:
             tests[:, tested] = np.maximum(low, -1), np.minimum(high, 1), p, holm(p)
         means = np.transpose([mean_and_sd(a)[0], mean_and_sd(b)[0]]).tolist()
         for n in np.flatnonzero(subjects):
-            first, second = means[n]
-            yield Contrast(family, *pairs[n], int(subjects[n]), first, second, *known(tests[:, n]))
+            (first, second), (ci_low, ci_high, p_own, p_holm) = means[n], known(tests[:, n])
+            cell, other = pairs[n]
+            numbers = first, second, ci_low, ci_high, p_own, p_holm, int(subjects[n])
+            yield Contrast(family, cell, other, *numbers)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.analysis.families import NESTED
+from eegclass.analysis.families import NESTED, Contrast
 from eegclass.analysis.results import Cell, Curve, Evidence, leaders
 from eegclass.analysis.study.plan import Plan
-from eegclass.inference import LEVEL
 from eegclass.inference.group import mean_and_sd
 from eegclass.recordings import Channel
 from eegclass.settings.study import DESIGNS
@@ -57,30 +56,6 @@ class Summary:
     @property
     def headline(self) -> str:
         return f"{self.auc:.2f}" + ("" if self.sd is None else f" ± {self.sd:.2f}")
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """A paired test of the first cell minus the second, on the participants that have both."""
-
-    family: str
-    first: Cell
-    second: Cell
-    subjects: int
-    auc_first: float
-    auc_second: float
-    ci_low: float | None = None
-    ci_high: float | None = None
-    p: float | None = None  # two-sided
-    p_holm: float | None = None  # corrected within the family
-
-    @property
-    def difference(self) -> float:
-        return self.auc_first - self.auc_second
-
-    @property
-    def significant(self) -> bool:
-        return self.p_holm is not None and self.p_holm <= LEVEL
 
 
 @dataclass(frozen=True, eq=False)

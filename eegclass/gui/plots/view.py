@@ -49,10 +49,6 @@ class PlotView(pg.GraphicsView):
             self.viewport().update()
 
     @property
-    def shape(self) -> float:
-        return self.width() / max(1, self.height())
-
-    @property
     def panels(self) -> list[Panel]:
         return self._panels[: len(self.figure.plots) if self.figure else 0]
 

@@ -84,3 +84,12 @@ def test_python_gives_frames_and_warns_of_what_is_left_out(tmp_path):
     assert results.plot("participants").axes[0].get_xlabel() == "Held-out p(patients)"
     with pytest.raises(InputError, match='no row "Pz"'):
         results.plot(rows="Pz")
+
+
+def test_the_results_give_what_the_manual_lists(tmp_path):
+    crowd(tmp_path, 2)
+    results = eegclass.study(tmp_path, store=False, **QUICK)
+    assert set(results.table.subject) == set(results.files.subject) == {"S01", "S02"}
+    group, pairs = results.group.set_index("channels").auc, results.pairs().set_index("channels_a")
+    assert pairs.auc_a["all"] == pytest.approx(group["all"]) and set(pairs.subjects) == {2}
+    assert results.findings[0] in repr(results)
