@@ -1,7 +1,7 @@
 """The wording that messages, notes and titles share."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
@@ -62,3 +62,8 @@ def merged_notes(notes: Mapping[str, Sequence[str]]) -> list[str]:
 def with_minus(text: str) -> str:
     """Numbers with a true minus sign."""
     return text.replace("-", "−")
+
+
+def ranging(counts: Collection[int]) -> str:
+    """Such as "45 to 90", or just "45"."""
+    return " to ".join(dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts))))

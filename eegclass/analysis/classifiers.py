@@ -7,10 +7,8 @@ from eegclass.analysis.pairs import Pair, compare_family
 from eegclass.analysis.pipeline import Pipeline
 from eegclass.analysis.results import Result
 from eegclass.analysis.rows import Row
-from eegclass.settings.catalogue import CLASSIFIERS
+from eegclass.settings.catalogue import CLASSIFIERS, USUAL_CLASSIFIER
 from eegclass.work import progress
-
-BASELINE = "logistic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,9 @@ def compare_classifiers(
 ) -> Iterator[Lineup]:
     """The line-up after each classifier. One runs at a time, so that their times compare."""
     wanted = [*CLASSIFIERS, *pipeline.estimators] if classifiers is None else classifiers
-    names = tuple(dict.fromkeys(pipeline.settings.but(classifier=[BASELINE, *wanted]).classifier))
+    names = tuple(
+        dict.fromkeys(pipeline.settings.but(classifier=[USUAL_CLASSIFIER, *wanted]).classifier)
+    )
     results: list[Result] = []
     for done, name in enumerate(names):
         progress("Comparing classifiers", done / len(names))

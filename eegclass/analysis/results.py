@@ -13,10 +13,12 @@ from eegclass.analysis.rows import Row
 from eegclass.inference import LEVEL
 from eegclass.models.classifiers import Cost
 from eegclass.scoring import Folds, inner_folds
-from eegclass.settings import Request
+from eegclass.settings import Request, Settings
 from eegclass.trials import Trials
 from eegclass.words import counted
 from eegclass.work import remembered
+
+Sentences = Mapping[tuple[str, str], tuple[str, ...]]  # by features and classifier
 
 
 class Cell(NamedTuple):
@@ -163,8 +165,7 @@ class Comparison:
     needed: float | None = None  # an AUC above this survives the correction
     chosen: tuple[Result, ...] = ()  # the best channel of each fold, by its training trials
     best_rows: tuple[Result, ...] = ()  # likewise the best row, for the waveform and the spectrum
-    # What stands above the results, by features and classifier.
-    sentences: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+    sentences: Sentences = field(default_factory=dict)  # they stand above the results
     cautions: tuple[str, ...] = ()  # notes on the results, beyond those on the design
 
     @cached_property
@@ -185,8 +186,7 @@ class Comparison:
 
     @property
     def findings(self) -> tuple[str, ...]:
-        """Of the first classifier and the main column: both fixed beforehand."""
-        return self.findings_on(self.main_features)
+        return main_findings(self.sentences, self.request.settings)
 
     def findings_on(self, features: str) -> tuple[str, ...]:
         return self.sentences.get((features, self.classifiers[0]), ())
@@ -210,8 +210,14 @@ class Comparison:
         """The same table, as if this were its only classifier."""
         if self.classifiers == (classifier,):
             return self
-        settings = self.request.settings.but(classifier=classifier)
-        return replace(self, request=self.request.but(settings=settings))
+        results, chosen, best_rows = (
+            tuple(result for result in part if result.classifier == classifier)
+            for part in (self.results, self.chosen, self.best_rows)
+        )
+        request = self.request.but(settings=self.request.settings.but(classifier=classifier))
+        own = replace(self, request=request, results=results, chosen=chosen, best_rows=best_rows)
+        tested = any(self.evidence.get(result.cell, Evidence()).p for result in results[:1])
+        return own if tested else replace(own, luck=None, needed=None)
 
     @property
     def complete(self) -> bool:
@@ -250,6 +256,12 @@ class Comparison:
         singles = [result for result in self.column(features).values() if result.row.single]
         best = sorted(singles, key=lambda result: -result.auc)[: leaders(len(singles))]
         return [row.name for row in self.rows if not row.single] + [r.row.name for r in best]
+
+
+def main_findings(sentences: Sentences, settings: Settings) -> tuple[str, ...]:
+    """Those of the column that is fixed beforehand, for each classifier."""
+    columns = ((settings.main_features, name) for name in settings.classifier)
+    return tuple(dict.fromkeys(text for column in columns for text in sentences.get(column, ())))
 
 
 def leaders(channels: int) -> int:

@@ -23,7 +23,8 @@ from eegclass.words import counted, duration, listed
 
 def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison]:
     """A complete table with its intervals and findings, and then with its p-values, if any."""
-    table = _with_nested(pipeline, replace(table, evidence=_intervals(table)))
+    table = _with_nested(pipeline, table)
+    table = replace(table, evidence=_intervals(table))
     classifiers, pairs = permuted_classifiers(pipeline), contrasts(table)
 
     def in_words(table: Comparison, *more: str) -> Comparison:
@@ -43,8 +44,11 @@ def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison
 def _intervals(table: Comparison) -> dict[Cell, Evidence]:
     if table.design.folds.confounded:
         return {}
-    low, high = interval(estimates(table.results))
-    return dict(zip(table.cells, map(Evidence, low.tolist(), high.tolist()), strict=True))
+    results = table.with_nested
+    low, high = interval(estimates(results))
+    return {
+        r.cell: Evidence(a, b) for r, a, b in zip(results, low.tolist(), high.tolist(), strict=True)
+    }
 
 
 def _with_nested(pipeline: Pipeline, table: Comparison) -> Comparison:

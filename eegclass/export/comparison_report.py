@@ -10,6 +10,7 @@ from eegclass.figures.composite import Composite, comparison_figure
 from eegclass.figures.every_channel import every_channel_figure
 from eegclass.figures.legends import luck_text, table_legend
 from eegclass.figures.marks import Figure
+from eegclass.settings.catalogue import classifier_words
 from eegclass.words import listed
 
 
@@ -17,9 +18,10 @@ def comparison_report(table: Comparison, pipeline: Pipeline) -> bytes:
     """The report on a complete table."""
     design, features = table.design, table.main_features
     several = len(table.classifiers) > 1
-    model = f" The classifier is {table.classifiers[0]}." * several
+    model = f" The classifier is {classifier_words(table.classifiers[0])}." * several
+    band = "; a band is ± 1 SD over folds" * (len(design.folds) > 1)
     figures: dict[str, Figure | Composite] = {
-        "A: ROC curves, with the other channels in grey; a band is ± 1 SD over folds. "
+        f"A: ROC curves, with the other channels in grey{band}. "
         f"B: the AUC table. C: the AUC of each channel.{model}": comparison_figure(table),
         f"The ROC curve and the AUC of each channel.{model}": every_channel_figure(table, features),
     }

@@ -182,7 +182,8 @@ def on_statistics(table: Comparison) -> str:
         sentences.append(_on_permutations(table, tested))
     sentences.append(
         "Differences between results were tested by two-sided paired t-tests with the same "
-        "variance, corrected within each family of pairs (Holm, 1979)."
+        "variance, corrected within each family of pairs (Holm, 1979). The tests of combining "
+        "formed one family for each column of the table."
     )
     if table.chosen:
         sentences.append("Where a best channel is compared, training trials alone chose it.")

@@ -8,7 +8,7 @@ from eegclass.export.methods import CORRECTED_VARIANCE, ON_ROWS, on_cleaning, on
 from eegclass.features import extract
 from eegclass.inference.group import FLIPS
 from eegclass.settings import Extraction
-from eegclass.words import counted
+from eegclass.words import counted, ranging
 
 
 def study_methods(study: Study) -> str:
@@ -16,11 +16,14 @@ def study_methods(study: Study) -> str:
     example = next(p for p in study.plan.participants if p.subject == first)
     sentences = [
         f"The recordings of {counted(len(study.subjects), 'participant')} were analysed with "
-        f"eegclass {__version__}. Each participant's runs were pooled."
+        f"eegclass {__version__}. Each participant's runs were pooled. {_on_trials(study)}"
     ]
     if made := cut(example, not study.between, None).made:
         recipe = extract(made, settings.only(Extraction)).recipe
-        sentences += [f"All were treated as {first} was.", on_cleaning(made, settings)]
+        sentences += [
+            f"All were treated alike, and the counts that follow are those of {first}.",
+            on_cleaning(made, settings),
+        ]
         sentences.append(on_features(recipe, settings))
     sentences += [
         ON_ROWS,
@@ -28,6 +31,12 @@ def study_methods(study: Study) -> str:
         _on_design(study),
     ]
     return " ".join(sentences)
+
+
+def _on_trials(study: Study) -> str:
+    counts = [outcome.trials for outcome in study.outcomes]
+    each = "" if study.between else f", {ranging(counts)} for each participant"
+    return f"In all, {counted(sum(counts), 'trial')} were kept{each}."
 
 
 def _on_design(study: Study) -> str:

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegclass.analysis.classifiers import BASELINE, Lineup
+from eegclass.analysis.classifiers import Lineup
 from eegclass.figures.colours import series_colour
 from eegclass.figures.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.figures.roc import Shown, roc_plot, title_of
-from eegclass.settings.catalogue import CLASSIFIERS, title_of_classifier
+from eegclass.settings.catalogue import CLASSIFIERS, USUAL_CLASSIFIER, title_of_classifier
 
 
 def classifier_colour(name: str) -> str:
-    others = [other for other in CLASSIFIERS if other != BASELINE]
+    others = [other for other in CLASSIFIERS if other != USUAL_CLASSIFIER]
     if name in others:
         return series_colour(others.index(name))
-    return "ink" if name == BASELINE else "muted"
+    return "ink" if name == USUAL_CLASSIFIER else "muted"
 
 
 def classifiers_figure(lineup: Lineup, mode: str = "average") -> Figure:

@@ -1,7 +1,7 @@
 """Several figures as one, in lettered panels."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eegclass.analysis import Comparison
 from eegclass.figures.auc_table import table_figure
@@ -24,10 +24,19 @@ class Composite:
 
 
 def comparison_figure(
-    table: Comparison, curves: Figure | None = None, selected: Collection[str] = ()
+    table: Comparison,
+    curves: Figure | None = None,
+    selected: Collection[str] = (),
+    source: str = "",
 ) -> Composite:
-    """These curves, or else the leading ones; the AUC table; and the scalp maps."""
+    """These curves, or else the leading ones; the AUC table; and the scalp maps.
+
+    `source` names the table's recordings, where the curves may come from others.
+    """
     curves = curves or roc_figure(table)
     kept = [*selected, *(line.key for plot in curves.plots for line in plot.legend)]
-    top = [Panel(curves, 0.47), Panel(table_figure(table, kept), 0.53)]
-    return Composite([top, [Panel(auc_maps(table, selected), 1, 0.45)]], "comparison")
+    grid, maps = table_figure(table, kept), auc_maps(table, selected)
+    if source:
+        grid, maps = (replace(f, caption=f"{source}. {f.caption}".strip()) for f in (grid, maps))
+    top = [Panel(curves, 0.47), Panel(grid, 0.53)]
+    return Composite([top, [Panel(maps, 1, 0.45)]], "comparison")

@@ -47,5 +47,12 @@ def every_channel_figure(table: Comparison, features: str, selected: Sequence[st
     ]
     x_axis, y_axis = Axis("", (-0.07, columns * wide)), Axis("", (-(rows - 1) * high - 0.05, 1.33))
     aspect = (columns * wide + 0.07) / (rows * high)
-    plot = Plot(marks, x_axis, y_axis, title_of(table.design, features), aspect, axes=False)
+    plot = Plot(
+        marks,
+        x_axis,
+        y_axis,
+        title_of(table.design, features, table.classifiers[0]),
+        aspect,
+        axes=False,
+    )
     return Figure([plot], "every-channel")

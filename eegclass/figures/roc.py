@@ -11,7 +11,7 @@ from eegclass.errors import one_of
 from eegclass.figures.colours import dashes, row_colour
 from eegclass.figures.marks import DASHES, Axis, Band, Figure, Line, Mark, Plot
 from eegclass.scoring import fold_curves, staircase
-from eegclass.settings.catalogue import feature_words
+from eegclass.settings.catalogue import USUAL_CLASSIFIER, column_words
 
 MODES = {"average": "Fold average", "folds": "Each fold", "staircase": "Staircase of trials"}
 MOST_BANDS = 3  # more would hide each other, so then only the first curve has one
@@ -46,15 +46,19 @@ def roc_figure(
         shown = [column[name] for name in table.leading(features) if name in column]
     behind = [result for result in column.values() if result not in shown]
     plot = roc_plot([Shown.as_row(result) for result in shown], behind, mode)
-    return Figure([replace(plot, title=title_of(table.design, features))], "roc")
+    return Figure(
+        [replace(plot, title=title_of(table.design, features, table.classifiers[0]))], "roc"
+    )
 
 
-def title_of(design: Design, features: str) -> str:
-    return contrast_title(design.trials.classes, features, design.trials.simulated)
+def title_of(design: Design, features: str, classifier: str = USUAL_CLASSIFIER) -> str:
+    return contrast_title(
+        design.trials.classes, column_words(features, classifier), design.trials.simulated
+    )
 
 
-def contrast_title(classes: Sequence[str], features: str, simulated: bool) -> str:
-    return f"{' vs '.join(classes)}, {feature_words(features)}{' (simulated)' * simulated}"
+def contrast_title(classes: Sequence[str], column: str, simulated: bool) -> str:
+    return f"{' vs '.join(classes)}, {column}{' (simulated)' * simulated}"
 
 
 def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = "average") -> Plot:

@@ -14,6 +14,7 @@ from eegclass.figures.colours import Scale, dashes, row_colour, series_colour
 from eegclass.figures.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points
 from eegclass.figures.roc import MOST_BANDS, MOST_LABELS, contrast_title, roc_axes
 from eegclass.figures.scalp import scalp_figure
+from eegclass.settings.catalogue import column_words
 from eegclass.words import counted
 
 MOST_NAMES = 12
@@ -56,7 +57,9 @@ class Column:
     def title(self) -> str:
         outcomes = self.study.outcomes
         return contrast_title(
-            outcomes[0].classes, self.features, any(o.simulated for o in outcomes)
+            outcomes[0].classes,
+            column_words(self.features, self.classifier),
+            any(o.simulated for o in outcomes),
         )
 
     @cached_property

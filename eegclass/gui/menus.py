@@ -79,7 +79,9 @@ def add_menus(window: "Window") -> None:
         assert window.workbench
         session, tabs = window.workbench.session, window.workbench.tabs
         of_work.extend(add_export_actions(window.workbench, file, leave, edit))
-        of_work.append(add_action(edit, "&Pin the coloured curves", session.pin_shown, "Ctrl+P"))
+        of_work.append(
+            add_action(edit, "&Pin the coloured curves", window.workbench.pin_shown, "Ctrl+P")
+        )
         of_work.append(add_action(edit, "Read the files &again", session.recompute, "F5"))
         view.addSeparator()
         for number in range(tabs.count()):

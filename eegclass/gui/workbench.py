@@ -42,6 +42,7 @@ class Workbench(QWidget):
         )
         sidebar.setStretchFactor(0, 1)
         self.settings.expanded.connect(self._make_room)
+        self.classes.grown.connect(self._fit_classes, Qt.ConnectionType.QueuedConnection)
         sidebar.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 34)
 
         self.tabs = QTabWidget()
@@ -69,6 +70,17 @@ class Workbench(QWidget):
         self.tabs.setCurrentIndex(list(VIEWS).index(title))
         return self.view
 
+    def pin_shown(self) -> None:
+        if isinstance(self.view, StudyView):
+            self.session.said.emit(
+                "A group's curves cannot be pinned. Click a participant for theirs."
+            )
+        else:
+            self.session.pin_shown()
+
+    def _fit_classes(self) -> None:
+        self._make_room(self.settings.is_expanded)
+
     def _make_room(self, expanded: bool) -> None:
         """The list of recordings takes the height that the classes and the settings leave."""
         total = self.height() - 16
@@ -78,7 +90,7 @@ class Workbench(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._make_room(self.settings.is_expanded)
+            self._fit_classes()
 
     def _show_compare(self) -> None:
         self.show_view("Compare")

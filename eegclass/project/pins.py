@@ -39,12 +39,14 @@ def result_of(pin: Pin, cache: Cache) -> Result:
     return pipeline.score([row], pin.features, pin.classifier)[0]
 
 
-def shown_pins(pins: Sequence[Pin], outcomes: Mapping[Pin, object]) -> tuple[list[Shown], str]:
+def shown_pins(
+    pins: Sequence[Pin], outcomes: Mapping[Pin, object], beside: Request | None = None
+) -> tuple[list[Shown], str]:
     """The pins that have a result, keyed by their place in the list; and what they share.
 
     A channel keeps its colour, unless it is pinned twice. Then each pin takes one of its own.
     """
-    labels, shared = pin_labels(pins)
+    labels, shared = pin_labels(pins, beside)
     by_row = len({pin.row for pin in pins}) == len(pins)
     return [
         Shown(result, label, row_colour(pin.row) if by_row else series_colour(number), str(number))
@@ -53,11 +55,9 @@ def shown_pins(pins: Sequence[Pin], outcomes: Mapping[Pin, object]) -> tuple[lis
     ], shared
 
 
-def pin_labels(pins: Sequence[Pin]) -> tuple[list[str], str]:
+def pin_labels(pins: Sequence[Pin], beside: Request | None = None) -> tuple[list[str], str]:
     """For each pin, what sets it apart from the others; and what they have in common."""
-    folders = len({f for pin in pins for f in pin.request.files}) > len(
-        {f.stem for pin in pins for f in pin.request.files}
-    )
+    folders = _need_folders(pins, beside)
     traits = [_traits(pin, folders) for pin in pins]
     names = list(traits[0]) if pins else []
     differing = [name for name in names if len({each[name] for each in traits}) > 1] or ["row"]
@@ -70,13 +70,33 @@ def pin_labels(pins: Sequence[Pin]) -> tuple[list[str], str]:
     return labels, ", ".join(shared)
 
 
-def _traits(pin: Pin, folders: bool) -> dict[str, str]:
-    request = pin.request
-    stems = [f"{f.parent.name}/{f.stem}" if folders else f.stem for f in request.files]
-    marked = sum(len(marks.channels) + len(marks.trials) for marks in request.marks)
+def source_beside(request: Request, pins: Sequence[Pin]) -> str:
+    """The recordings and classes of an analysis, in words that tell them from the pins'."""
+    return ", ".join(_source(request, _need_folders(pins, request)).values())
+
+
+def _need_folders(pins: Sequence[Pin], beside: Request | None) -> bool:
+    files = {
+        *(file for pin in pins for file in pin.request.files),
+        *(beside.files if beside else ()),
+    }
+    return len(files) > len({file.stem for file in files})
+
+
+def _source(request: Request, folders: bool) -> dict[str, str]:
+    stems = [f"{f.parent.name}/" * folders + f.stem.removesuffix("_raw") for f in request.files]
+    names = [spec.partition("=")[0] for spec in request.classes]
     return {
         "files": "+".join(stems) if len(stems) <= 3 else f"{stems[0]} and {len(stems) - 1} more",
-        "classes": " vs ".join(request.classes),
+        "classes": " vs ".join(names if len(set(names)) == len(names) else request.classes),
+    }
+
+
+def _traits(pin: Pin, folders: bool) -> dict[str, str]:
+    request = pin.request
+    marked = sum(len(marks.channels) + len(marks.trials) for marks in request.marks)
+    return {
+        **_source(request, folders),
         "row": pin.row,
         "features": pin.features,
         "model": pin.classifier,

@@ -62,7 +62,8 @@ def _pipeline_for(opened: Visit, cache: Cache) -> tuple[Pipeline, list[str]]:
             "choose an events file under More settings."
         )
         names = listed(recording.name for recording in opened.recordings)
-        raise InputError(f"{names} has {found}, and two classes are needed. {remedy}")
+        have = "have" if opened.recordings[1:] else "has"
+        raise InputError(f"{names} {have} {found}, and two classes are needed. {remedy}")
     return Pipeline(opened.request, cache).with_usable_combinations()
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from eegclass.words import listed
 
 OWN = "own:"  # begins the name of an estimator that was given in Python
+USUAL_CLASSIFIER = "logistic"  # it goes without saying in titles and findings
 BOTH = "both"  # the column with every kind of feature
 
 
@@ -73,6 +74,7 @@ def title_of_classifier(name: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def feature_words(features: str) -> str:
-    """A column's name, as within a sentence."""
-    return listed(FEATURE_KINDS) if features == BOTH else features
+def column_words(features: str, classifier: str) -> str:
+    """As within a title."""
+    kinds = listed(FEATURE_KINDS) if features == BOTH else features
+    return kinds if classifier == USUAL_CLASSIFIER else f"{kinds}, {classifier_words(classifier)}"

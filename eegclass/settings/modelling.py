@@ -5,7 +5,14 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from eegclass.errors import one_of
-from eegclass.settings.catalogue import BOTH, CLASSIFIERS, DERIVATIONS, FEATURES, OWN
+from eegclass.settings.catalogue import (
+    BOTH,
+    CLASSIFIERS,
+    DERIVATIONS,
+    FEATURES,
+    OWN,
+    USUAL_CLASSIFIER,
+)
 from eegclass.settings.model import Frozen, Names, OneOrMore, option
 from eegclass.words import listed
 
@@ -30,7 +37,7 @@ class Modelling(Frozen):
     classifier: Annotated[
         tuple[Annotated[str, BeforeValidator(_classifier)], ...], OneOrMore, Each
     ] = option(
-        ("logistic",),
+        (USUAL_CLASSIFIER,),
         "Classifiers",
         f"Any of {listed(CLASSIFIERS)}.",
         "NAME",

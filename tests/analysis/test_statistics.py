@@ -11,8 +11,10 @@ from sklearn.preprocessing import StandardScaler
 from eegclass import work
 from eegclass.analysis import Cache, Cell, Pipeline, chance
 from eegclass.analysis.chance import permutation_seconds
+from eegclass.analysis.pairs import contrasts
 from eegclass.analysis.statistics import add_statistics
 from eegclass.errors import InputError
+from eegclass.figures.roc import roc_figure
 from eegclass.inference import relabel
 from eegclass.settings.file import make_request
 from tests.scoring.designs import pipeline_of, planted, shuffled, statistics_of, table_of
@@ -37,7 +39,7 @@ def test_intervals_and_findings_come_first_and_then_the_planted_channel():
     )
     assert last.evidence[PZ].p_corrected == 1 / 40
     assert significant(last) == {"Pz", "all", "all decorrelated"}
-    assert all(each.p <= each.p_corrected for each in last.evidence.values())
+    assert all(last.evidence[cell].p <= last.evidence[cell].p_corrected for cell in last.cells)
     assert 0.55 < last.luck < last.needed < last.cells[PZ].auc
     assert not last.cautions
 
@@ -213,3 +215,20 @@ def test_a_real_effect_at_f7_and_f8_gets_the_eye_caution(data):
     table = statistics_of(Pipeline(make_request(files=files, classes=["T1", "T2"])))
     assert "next to the eyes" in table.cautions[0]
     assert "F8" in table.cautions[0]
+
+
+def test_nothing_does_better_where_nothing_is_above_chance(demo):
+    table = statistics_of(Pipeline(make_request(files=demo[2], permutations=0)))
+    assert next(c for c in contrasts(table) if c.first.channels == "best row").significant
+    assert table.findings[2].startswith("Neither waveform nor spectrum is clearly above chance")
+
+
+def test_each_classifier_has_findings_under_its_name():
+    options = {"classifier": ["logistic", "lda"], "features": "waveform"}
+    table = statistics_of(pipeline_of(planted(shuffled(40), {"Pz": 1}), **options))
+    named = [text.partition(":")[0] for text in table.findings]
+    assert named == ["Logistic regression"] * 2 + ["Shrinkage LDA"] * 2
+    own = table.of_classifier("lda")
+    assert own.complete and own.luck is None and table.of_classifier("logistic").luck
+    assert f"{own.cells[PZ._replace(classifier='lda')].auc:.2f}" in own.findings[0]
+    assert roc_figure(own).plots[0].title.endswith("waveform, shrinkage LDA")

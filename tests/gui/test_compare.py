@@ -153,3 +153,18 @@ def test_tooltips_say_what_a_row_is_and_how_sure_its_number(window, bench):
     assert "whitening" in table.about(0, 0) and "whitening" not in table.about(1, 0)
     low = bench.session.table.evidence[result.cell].ci_low
     assert f"AUC {result.headline}\n95% interval {low:.2f}" in table.about(1, 1)
+
+
+def test_everything_follows_the_choice_of_classifier(window, bench):
+    changes = {"classifier": ["logistic", "knn"], "channels": ["Pz", "Fz"]}
+    window.document.edit("", window.document.workspace.with_settings(**changes))
+    window.settle()
+    view, shown = bench.view, set()
+    for title, name in ("Nearest", "knn"), ("Logistic", "logistic"):
+        choose(view.classifier, title)
+        window.settle()
+        result = bench.session.table.column("waveform", name)["Pz"]
+        assert view.table.item(view.table.names.index("Pz"), 1).text() == result.headline
+        assert view.findings.text().startswith(title) and bench.session.focus.table.complete
+        shown.add(result.headline)
+    assert len(shown) == 2

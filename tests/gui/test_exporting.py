@@ -72,7 +72,7 @@ def test_the_comparison_figure_shows_the_pins(window, bench, choose, tmp_path):
     bench.session.pin_shown()
     choose("Export the comparison", tmp_path / "c.svg").save_button.click()
     window.settle()
-    assert all(f"{n}/eeg_raw" in (tmp_path / "c.svg").read_text("utf-8") for n in (1, 2))
+    assert all(f"{n}/eeg" in (tmp_path / "c.svg").read_text("utf-8") for n in (1, 2))
 
 
 def test_every_recording_gets_its_figure_though_one_is_bad(window, bench, choose, tmp_path):
@@ -132,3 +132,14 @@ def test_without_a_result_the_actions_say_why(window, choose, tmp_path):
     window.settle()
     for text in "a figure", "a table", "a report", "the AUC table", "as a command":
         assert choose(text) is None and "bad.edf" in complaint(window)
+
+
+def test_pins_beside_another_recordings_table_say_which_is_which(window, bench, choose):
+    bench.session.pin_shown()
+    window.step(1)
+    window.settle()
+    dialog = choose("Export the comparison figure")
+    (curves, table), (maps,) = dialog.figure.value.rows
+    assert curves.figure.plots[0].title.startswith("1/eeg, left vs right")
+    assert all(part.figure.caption.startswith("2/eeg, left vs right.") for part in (table, maps))
+    dialog.reject()

@@ -122,10 +122,13 @@ def test_exports_from_this_tab_are_of_the_group(window, view, tmp_path, monkeypa
     window.settle()
     trigger("Export a report")
     assert suggested == ["study report.html"]
-    assert "S04_raw.fif" in (tmp_path / "report.html").read_text("utf-8")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "S04_raw.fif" in report and "80 trials were kept, 16 to 32 for each" in report
     for text in "Copy as a command", "Copy the AUC table", "Export the comparison figure":
         trigger(text)
         assert "settings.toml" in str(refusals.pop())
+    trigger("Pin the coloured curves")
+    assert not window.document.workspace.pins
     trigger("Export a figure")
     assert window.findChild(FigureDialog).figure.count() == len(FIGURES)
 

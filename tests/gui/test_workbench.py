@@ -186,6 +186,7 @@ def test_one_of_two_events_can_be_named_and_the_rows_keep_their_place(window, be
     dialog.findChild(QLineEdit).setText("oddball")
     dialog.accept()
     assert window.settle().session.table.design.trials.classes == ("standard", "oddball")
+    assert bench.classes.pickers[1].currentText() == "oddball = target (60)"
 
 
 def test_a_preset_replaces_the_last_one_and_reset_undoes_both(window, bench):

@@ -21,7 +21,7 @@ from eegclass.analysis.study.results import Study
 from eegclass.analysis.study.store import Store
 from eegclass.analysis.study.workers import Workers
 from eegclass.scoring import Folds, contiguous_folds
-from eegclass.words import listed, merged_notes
+from eegclass.words import listed, merged_notes, ranging
 
 EVERYONE = "all"  # in the place of a participant's name
 
@@ -57,8 +57,7 @@ def classify_participants(plan: Plan, workers: Workers, store: Store) -> Generat
 
 
 def _on_cases(pool: Pool) -> str:
-    counts = sorted(len(member.trials) for member in pool.members)
-    span = " to ".join(dict.fromkeys(f"{count:,}" for count in (counts[0], counts[-1])))
+    span = ranging([len(member.trials) for member in pool.members])
     events = listed(pool.plan.request.classes)
     source = f"at the events {events}" if events else "that fill their recordings"
     return f"Each participant counts as the mean of {span} trials {source}."

@@ -14,20 +14,20 @@ from eegclass.words import counted, listed, merged_notes
 
 def with_findings(study: Study) -> Study:
     settings, first = study.plan.request.settings, partial(_on_channels, study)
-    sentences = by_column(settings, first, study.contrasts, "mean AUC")
+    sentences = by_column(settings, first, study.contrasts, study.evidence, "mean AUC")
     notes = [*study.plan.notes, *study.notes, *_cautions(study)]
     notes += merged_notes({outcome.subject: outcome.notes for outcome in study.outcomes})
     return replace(study, sentences=sentences, notes=tuple(notes))
 
 
-def _on_channels(study: Study, classifier: str) -> list[str]:
+def _on_channels(study: Study, classifier: str) -> str:
     names, group = {channel.name for channel in study.channels}, study.group
     cells = [cell for cell in group if cell.channels in names and cell.classifier == classifier]
     cells.sort(key=lambda cell: study.rank(group[cell]))
     too_few = study.tested and not study.between and _smallest_p(study) > LEVEL
     evidence = {} if too_few else {cell: group[cell].evidence for cell in cells}
     few = f"{len(study.subjects)} participants are too few for any p to reach {LEVEL}. " * too_few
-    return [few + on_channels(evidence, cells[0], group[cells[0]].auc, "mean AUC")]
+    return few + on_channels(evidence, cells[0], group[cells[0]].auc, "mean AUC")
 
 
 def _smallest_p(study: Study) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.analysis.families import NESTED, Contrast
-from eegclass.analysis.results import Cell, Curve, Evidence, leaders
+from eegclass.analysis.results import Cell, Curve, Evidence, Sentences, leaders, main_findings
 from eegclass.analysis.study.plan import Plan
 from eegclass.inference.group import mean_and_sd
 from eegclass.recordings import Channel
@@ -70,7 +70,7 @@ class Study:
     complete: bool = False  # what follows is there
     evidence: Mapping[Cell, Evidence] = field(default_factory=dict)
     contrasts: tuple[Contrast, ...] = ()
-    sentences: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)  # by column
+    sentences: Sentences = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @property
@@ -91,8 +91,7 @@ class Study:
 
     @property
     def findings(self) -> tuple[str, ...]:
-        """Of the first classifier and the main column: both fixed beforehand."""
-        return self.sentences.get((self.main_features, self.classifiers[0]), ())
+        return main_findings(self.sentences, self.plan.request.settings)
 
     @property
     def tested(self) -> bool:

@@ -17,7 +17,7 @@ from eegclass.export.comparison_report import comparison_report
 from eegclass.export.folder import write_folder
 from eegclass.export.saving import inputs_of, save_file
 from eegclass.export.study import study_report, write_study
-from eegclass.files import require_writable
+from eegclass.files import demo_folder, require_writable
 from eegclass.gui.dialogs import ask_save_path
 from eegclass.gui.preferences import preferences
 from eegclass.gui.views.study import StudyView
@@ -153,7 +153,9 @@ class Exporter(QObject):
     @property
     def _folder(self) -> Path:
         current = self.session.document.workspace.current
-        return Path(str(preferences().value("export/folder", current.parent if current else "")))
+        # The demo lies in the cache, where nobody would look for their figures.
+        usual = current.parent if current and current.parent != demo_folder() else Path.home()
+        return Path(str(preferences().value("export/folder", usual)))
 
     def _accepted(self, path: Path) -> Path:
         require_writable(path.parent)

@@ -19,7 +19,7 @@ from eegclass.gui.jobs import Lane
 from eegclass.gui.preferences import preferences
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import Choice, card, label
-from eegclass.project.pins import shown_pins
+from eegclass.project.pins import shown_pins, source_beside
 
 FORMATS = {"pdf": "PDF", "svg": "SVG", "png": "PNG"}
 TYPED = -1.0
@@ -59,9 +59,11 @@ def _comparisons(session: Session) -> list[Composite]:
         return []
     table, selected = focus.table, session.selection.rows
     figures = [comparison_figure(table, roc_figure(table, focus.features, session.shown), selected)]
-    shown, shared = shown_pins(session.document.workspace.pins, session.pinned)
+    pins = session.document.workspace.pins
+    shown, shared = shown_pins(pins, session.pinned, table.request)
     if shown:
-        pinned = comparison_figure(table, pinned_figure(shown, shared), selected)
+        source = source_beside(table.request, pins)
+        pinned = comparison_figure(table, pinned_figure(shown, shared), selected, source)
         figures.insert(0, Composite(pinned.rows, "comparison-with-pins"))
     return figures
 

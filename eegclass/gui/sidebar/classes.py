@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from eegclass.gui.dialogs import ask_which
@@ -14,6 +15,8 @@ _MERGE = object()
 
 
 class ClassPickers(QWidget):
+    grown = Signal()  # or shrunk, by a class
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._document = session, session.document
@@ -55,7 +58,9 @@ class ClassPickers(QWidget):
         titles: dict[object, str] = {n: f"{n} ({choices[n]})" for n in list(choices)[:MOST_CHOICES]}
         for spec in classes:
             name, events = parse_class(spec, choices)
-            titles[spec] = f"{name} ({sum(choices[event] for event in events)})"
+            # A name carries over to other recordings, where its events may mean something else.
+            meaning = "" if name == (members := "+".join(events)) else f" = {members}"
+            titles[spec] = f"{name}{meaning} ({sum(choices[event] for event in events)})"
         titles[_MERGE] = "Name or merge…"
         self._pickers_for(max(2, len(classes)))
         for number, picker in enumerate(self.pickers):
@@ -77,6 +82,7 @@ class ClassPickers(QWidget):
             for number, title in enumerate(titles):
                 self.pickers.append(Choice(partial(self._on_pick, number)).shrinkable())
                 self._form.addRow(title, self.pickers[-1])
+            self.grown.emit()
 
     def _unused(self) -> list[str]:
         used = {event for spec in self._classes for event in parse_class(spec, self._choices)[1]}

@@ -108,7 +108,7 @@ class SettingsForm(QWidget):
         return {
             channel.name: channel.name + f" ({channel.kind})" * (channel.kind != "eeg")
             for recording in recordings
-            for channel in recording.channels
+            for channel in sorted(recording.channels, key=lambda each: each.kind != "eeg")
             if setting != "add_channels" or channel.kind != "eeg"
         }
 
