@@ -79,7 +79,7 @@ def roc_plot(shown: Sequence[Shown], behind: Sequence[Result] = (), mode: str = 
     marks += [Line(*_points(item.result, mode), item.colour, key=item.key) for item in others]
     drawn: list[tuple[np.ndarray, np.ndarray]] = []
     for item, dash in zip(named, dashes(item.colour for item in named), strict=True):
-        label, points = f"{item.name}  {item.result.headline}".lstrip(), _points(item.result, mode)
+        label, points = f"{item.name}  {item.result.headline}", _points(item.result, mode)
         covered = sum(all(map(np.array_equal, points, other)) for other in drawn)
         if covered and not dash:  # so that an equal curve beneath shows through
             dash = 1 + (covered - 1) % (len(DASHES) - 1)
@@ -138,4 +138,4 @@ def operating_point(result: Result, x: float, y: float, mode: str = "average") -
 
 
 def lone_curve(result: Result, title: str) -> Plot:
-    return replace(roc_plot([Shown(result, "", "ink", "")]), title=title)
+    return replace(roc_plot([Shown(result, "AUC", "ink", "")]), title=title, legend_title="")

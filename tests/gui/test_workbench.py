@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, Q
 
 from eegclass.analysis import Pipeline, compare_channels
 from eegclass.gui import crashes
+from eegclass.gui.dialogs import ask_which
 from eegclass.settings import Settings
 from tests.gui.mouse import choose
 
@@ -176,13 +177,9 @@ def test_the_notes_open_from_the_status_bar(window, bench):
     assert window.findChild(QPlainTextEdit).toPlainText() == bench.session.table.notes[0]
 
 
-def test_one_of_two_events_can_be_named_and_the_rows_keep_their_place(window, bench, qtbot):
+def test_one_of_two_events_can_be_named(window, bench):
     choose(bench.classes.pickers[1], "Name or merge")
     dialog = bench.classes.findChild(QDialog)
-    qtbot.waitExposed(dialog)
-    listing = dialog.findChild(QListWidget)
-    assert listing.visualItemRect(listing.item(0)).height() == listing.sizeHintForRow(0)
-    assert listing.sizeHintForRow(0) >= listing.fontMetrics().height() + 6
     dialog.findChild(QLineEdit).setText("oddball")
     dialog.accept()
     assert window.settle().session.table.design.trials.classes == ("standard", "oddball")
@@ -198,3 +195,14 @@ def test_a_preset_replaces_the_last_one_and_reset_undoes_both(window, bench):
     assert (settings().band, settings().reference) == (None, ("average",))
     next(b for b in bench.settings.findChildren(QPushButton) if b.text() == "Reset").click()
     assert settings() == Settings()
+
+
+def test_the_rows_of_a_tick_list_stay_where_they_first_appear(window, qtbot):
+    ask_which(window, "Runs", {run: run for run in "123"}, "12", print)
+    listing = window.findChild(QDialog).findChild(QListWidget)
+    qtbot.waitExposed(listing.window())
+    first = listing.visualItemRect(listing.item(2))
+    listing.item(0).setCheckState(Qt.CheckState.Unchecked)
+    listing.doItemsLayout()
+    assert listing.visualItemRect(listing.item(2)) == first
+    listing.window().reject()
