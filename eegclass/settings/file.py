@@ -20,7 +20,6 @@ from eegclass.words import listed
 
 FORMAT = 1
 _OF_REQUEST = "test_files", "classes", "marks"
-_OF_A_STUDY = "design", "groups", "whole_files"
 
 
 def settings_text(request: Request, folder: Path, study: StudyChoices | None = None) -> str:
@@ -29,7 +28,7 @@ def settings_text(request: Request, folder: Path, study: StudyChoices | None = N
     settings = values.pop("settings")
     seen = [Analysed.of(file).plain(folder) for file in (*request.files, *request.test_files)]
     own = {name: values[name] for name in _OF_REQUEST}
-    design = {"study": study.model_dump(include=set(_OF_A_STUDY))} if study else {}
+    design = {"study": study.model_dump(include={"design", "groups"})} if study else {}
     text = tomli_w.dumps({"format": FORMAT, **own, **settings, **design, "recordings": seen})
     return (
         f"# Written by eegclass {__version__}. To repeat the analysis:\n"

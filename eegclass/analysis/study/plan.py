@@ -36,10 +36,7 @@ class Plan:
     @property
     def choices(self) -> StudyChoices:
         """What it takes, beside the table of files, to lay this study out again."""
-        whole = self.design == "between" and not self.request.classes
-        return StudyChoices.checked(
-            {"design": self.design, "groups": self.groups, "whole_files": whole}
-        )
+        return StudyChoices.checked({"design": self.design, "groups": self.groups})
 
     @property
     def which_runs(self) -> str:
