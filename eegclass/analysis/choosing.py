@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.analysis.comparison import batches
-from eegclass.analysis.families import BEST_CHANNEL, BEST_ROW
 from eegclass.analysis.pipeline import Pipeline, results_of
 from eegclass.analysis.results import Cell, Comparison, Result
-from eegclass.analysis.rows import Row
+from eegclass.analysis.rows import BEST_CHANNEL, BEST_ROW, Row
 from eegclass.inference.selection import merit
 from eegclass.models.classifiers import Fit
 

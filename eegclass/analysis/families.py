@@ -4,14 +4,9 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from eegclass.analysis.results import Cell
+from eegclass.analysis.rows import BEST_CHANNEL, BEST_ROW
 from eegclass.inference.estimates import LEVEL
 from eegclass.settings import Settings
-
-BEST_CHANNEL = "best channel"
-BEST_ROW = "best row"
-
-NESTED = BEST_CHANNEL, BEST_ROW  # rows that are chosen inside the training folds
-
 
 RIVALS = "waveform", "spectrum"
 COMBINING = "combined against best channel"

@@ -10,6 +10,9 @@ from eegclass.words import listed
 
 ALL = "all"
 DECORRELATED = "all decorrelated"
+BEST_CHANNEL = "best channel"
+BEST_ROW = "best row"
+NESTED = BEST_CHANNEL, BEST_ROW  # rows that are chosen inside the training folds
 
 # The letters that begin a 10-20 name. Intermediate rows go with the lobe that they are named for.
 _LOBES = {
@@ -40,7 +43,7 @@ def table_rows(channels: Sequence[Channel], combine: Sequence[str]) -> tuple[Row
     for text in combine:
         row = combination(text, channels)
         if row not in rows + singles:
-            if any(row.name == other.name for other in rows + singles):
+            if row.name in NESTED or any(row.name == other.name for other in rows + singles):
                 raise InputError(f'"{row.name}" already names a row. Give "{text}" another name.')
             rows.append(row)
     return (*rows, *singles)

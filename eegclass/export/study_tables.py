@@ -4,7 +4,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from eegclass.analysis import Cell
-from eegclass.analysis.families import NESTED
+from eegclass.analysis.rows import NESTED
 from eegclass.analysis.study import Plan, Study
 from eegclass.analysis.study.results import known
 from eegclass.export.pair_tables import COLUMNS as PAIR_COLUMNS

@@ -122,7 +122,7 @@ def _map(
             # Empty lines set a name off from its electrode by the same room at any size.
             labels = [name + "*" * (name in marked) for name in names]
             labels = [f"\n\n{t}" if at > 0 else f"{t}\n\n" for t, at in zip(labels, y, strict=True)]
-            marks.append(Texts(np.clip(x, -0.72, 0.72), y, labels, size=0.8))
+            marks.append(Texts(np.clip(x, -0.72, 0.72), y - 0.06 * np.sign(y), labels, size=0.8))
     else:
         size = 3.0 if len(names) <= 80 else 1.8
         # einsum wakes no BLAS threads.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eegclass.analysis import Cell
-from eegclass.analysis.families import BEST_CHANNEL
+from eegclass.analysis.rows import BEST_CHANNEL
 from eegclass.analysis.study import Study
 from eegclass.figures.colours import Scale, dashes, row_colour, series_colour
 from eegclass.figures.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points

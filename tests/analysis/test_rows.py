@@ -1,6 +1,6 @@
 import pytest
 
-from eegclass.analysis.rows import combination, regions, table_rows
+from eegclass.analysis.rows import NESTED, combination, regions, table_rows
 from eegclass.errors import InputError
 from eegclass.recordings import Channel, simulate
 
@@ -41,3 +41,9 @@ def test_regions():
         assert name in found[region]
     assert "C3" in found["left"] and "C4" in found["right"]
     assert "Cz" not in found["left"] + found["right"]
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_a_combination_cannot_take_the_name_of_a_nested_choice(name):
+    with pytest.raises(InputError, match="already names a row"):
+        table_rows([Channel("C3"), Channel("C4")], [f"{name}=C3+C4"])

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegclass.analysis.families import KINDS, NESTED, RIVALS, Contrast, Family, asked, of_rivals
+from eegclass.analysis.families import KINDS, RIVALS, Contrast, Family, asked, of_rivals
 from eegclass.analysis.results import Cell, Evidence
+from eegclass.analysis.rows import NESTED
 from eegclass.analysis.study.results import Floats, Study, known
 from eegclass.inference import Tally, holm
 from eegclass.inference.group import mean_and_sd, sign_flips, t_test

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from eegclass.analysis.families import NESTED, Contrast
+from eegclass.analysis.families import Contrast
 from eegclass.analysis.results import Cell, Curve, Evidence, Sentences, leaders, main_findings
+from eegclass.analysis.rows import NESTED
 from eegclass.analysis.study.plan import Plan
 from eegclass.inference.group import mean_and_sd
 from eegclass.recordings import Channel
