@@ -17,13 +17,19 @@ FOR_QUESTIONS = 256 << 20  # a budget for one table and the questions that follo
 
 
 class Cache:
-    """Forgets what was used longest ago. Threads may share it; none ever waits for another."""
+    """Forgets what was used longest ago. Threads may share it; none waits for another's work."""
 
     def __init__(self, budget: int = 0) -> None:
         self.budget = budget
-        self.size = 0
+        self._bytes = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._lock = threading.Lock()
+
+    @property
+    def size(self) -> int:
+        """In bytes. It waits for an eviction that is under way."""
+        with self._lock:
+            return self._bytes
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         known = self.find(key, _ABSENT)
@@ -39,15 +45,15 @@ class Cache:
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
-            self.size = 0
+            self._bytes = 0
 
     def put(self, key: Hashable, value: Value) -> Value:
         if self.budget and (size := _size(value)) <= self.budget:
             with self._lock:
-                self.size += size - self._entries.pop(key, (None, 0))[1]
+                self._bytes += size - self._entries.pop(key, (None, 0))[1]
                 self._entries[key] = value, size
-                while self.size > self.budget:
-                    self.size -= self._entries.popitem(last=False)[1][1]
+                while self._bytes > self.budget:
+                    self._bytes -= self._entries.popitem(last=False)[1][1]
         return value
 
 

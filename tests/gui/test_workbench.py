@@ -129,6 +129,7 @@ def test_a_bare_table_asks_for_its_rate_and_unit_and_keeps_them_to_itself(window
 def test_random_clicks_leave_no_stale_result(window, bench, qtbot):
     dice = random.Random(0)
     bench.session.cache.budget = 20 << 20
+    bench.session.cache.clear()
     actions = [
         lambda: window.step(dice.choice([-1, 1])),
         lambda: bench.settings.change(tmax=dice.choice([0.4, 0.6, 0.8])),
