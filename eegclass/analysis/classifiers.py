@@ -29,9 +29,7 @@ def compare_classifiers(
 ) -> Iterator[Lineup]:
     """The line-up after each classifier. One runs at a time, so that their times compare."""
     wanted = [*CLASSIFIERS, *pipeline.estimators] if classifiers is None else classifiers
-    names = tuple(
-        dict.fromkeys(pipeline.settings.but(classifier=[USUAL_CLASSIFIER, *wanted]).classifier)
-    )
+    names = pipeline.settings.but(classifier=[USUAL_CLASSIFIER, *wanted]).classifier
     results: list[Result] = []
     for done, name in enumerate(names):
         progress("Comparing classifiers", done / len(names))

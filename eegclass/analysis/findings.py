@@ -47,7 +47,9 @@ def by_column(
 
 
 def _has_no_winner(test: Contrast, evidence: Mapping[Cell, Evidence]) -> bool:
-    """To beat an AUC that fell below 0.5 by luck is no finding."""
+    """A significant difference is no finding if it only beats an AUC below 0.5 by luck."""
+    if not test.significant:
+        return False
     low = evidence[test.first if test.difference > 0 else test.second].ci_low
     return low is not None and low <= 0.5
 
@@ -70,7 +72,7 @@ def _on_combining(tests: Sequence[Contrast], evidence: Mapping[Cell, Evidence], 
     cell, auc, channel = test.first, test.auc_first, test.auc_second
     if test.p_holm is None:
         verdict = "Whether combining channels helps cannot be tested here"
-    elif test.significant and _has_no_winner(test, evidence):
+    elif _has_no_winner(test, evidence):
         verdict = "Neither a combination nor the best channel is clearly above chance"
     elif test.significant:
         verdict = "Combining channels " + ("helps" if test.difference > 0 else "does harm")
@@ -86,7 +88,7 @@ def _on_kinds(test: Contrast, evidence: Mapping[Cell, Evidence], what: str) -> s
     waveform, spectrum = test.auc_first, test.auc_second
     if test.p_holm is None:
         verdict = "Waveform against spectrum cannot be tested here"
-    elif test.significant and _has_no_winner(test, evidence):
+    elif _has_no_winner(test, evidence):
         verdict = "Neither waveform nor spectrum is clearly above chance"
     elif test.significant:
         verdict = f"The {'waveform' if test.difference > 0 else 'spectrum'} does better"
@@ -99,6 +101,6 @@ def _on_kinds(test: Contrast, evidence: Mapping[Cell, Evidence], what: str) -> s
 
 
 def _p(test: Contrast, evidence: Mapping[Cell, Evidence], kind: str = "") -> str:
-    if test.p_holm is None or (test.significant and _has_no_winner(test, evidence)):
+    if test.p_holm is None or _has_no_winner(test, evidence):
         return ""
     return f" ({kind}{p_text(test.p_holm)})"

@@ -104,7 +104,7 @@ def _extended(
 
 def _best_addition(pipeline: Pipeline, features: str, fold: int, chosen: tuple[str, ...]) -> Row:
     design, penalty = pipeline.design, pipeline.settings.penalty
-    names = [channel.name for channel in design.trials.channels if channel.name not in chosen]
+    names = [name for name in design.trials.names if name not in chosen]
     rows = [Row("", (*chosen, name)) for name in names]
     most = MOST_VALUES / pipeline.inputs(rows[:1], features, fold).size
     parts = (pipeline.inputs(rows[part], features, fold) for part in slices(len(rows), most))

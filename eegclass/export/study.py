@@ -24,7 +24,8 @@ from eegclass.settings.file import settings_text
 
 
 def study_report(study: Study) -> bytes:
-    figures = {each.caption: each.draw(Column.of(study)) for each in FIGURES.values()}
+    column = Column.of(study)
+    figures = {each.caption: each.draw(column) for each in FIGURES.values()}
     tables = {
         "What was left out, and why.": problems_table(study),
         study_legend(study): headline_table(study),

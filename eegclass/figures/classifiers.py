@@ -8,6 +8,7 @@ from eegclass.analysis.classifiers import Lineup
 from eegclass.figures.colours import series_colour
 from eegclass.figures.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.figures.roc import Shown, roc_plot, title_of
+from eegclass.inference.estimates import LEVEL
 from eegclass.settings.catalogue import CLASSIFIERS, USUAL_CLASSIFIER, title_of_classifier
 
 
@@ -45,7 +46,7 @@ def differences_figure(lineup: Lineup) -> Figure:
     reach = 1.1 * float(np.abs(ends).max())
     x = Axis("AUC minus logistic regression", (-reach, reach))
     y = Axis.named("", [title_of_classifier(name) for name in names] or [""], downwards=True)
-    caption = "Paired on the same folds, with 95% intervals. Filled: corrected p ≤ 0.05."
+    caption = f"Paired on the same folds, with 95% intervals. Filled: corrected p ≤ {LEVEL}."
     if lineup.results[0].design.folds.confounded:
         caption = "Class and time are confounded, so there are no intervals."
     return Figure([Plot(marks, x, y)], "classifier-differences", caption=caption)

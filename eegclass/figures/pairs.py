@@ -9,6 +9,7 @@ from eegclass.analysis.pairs import Pair, compare_pairs
 from eegclass.figures.colours import Scale, dashes, ink_on
 from eegclass.figures.marks import Axis, Boxes, Figure, Line, Mark, Plot, Points, Texts
 from eegclass.figures.roc import Shown
+from eegclass.inference.estimates import LEVEL
 from eegclass.words import p_text, with_minus
 
 AUC_LIMITS = -0.03, 1.03
@@ -64,7 +65,7 @@ def matrix_figure(shown: Sequence[Shown]) -> Figure:
         f"(1) is {shown[0].name}", [f"({number})" for number in range(1, len(shown))]
     )
     plot = Plot(marks, across, Axis.named("", names[1:], downwards=True), aspect=1.15, scale=scale)
-    tested = "Framed: p ≤ 0.05. The p-values have Holm's correction."
+    tested = f"Framed: p ≤ {LEVEL}. The p-values have Holm's correction."
     return Figure([plot], "pairs", caption=UNTESTED if pairs[0].p is None else tested)
 
 

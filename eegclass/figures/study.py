@@ -14,6 +14,7 @@ from eegclass.figures.colours import Scale, dashes, row_colour, series_colour
 from eegclass.figures.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points
 from eegclass.figures.roc import MOST_BANDS, MOST_LABELS, contrast_title, roc_axes
 from eegclass.figures.scalp import scalp_figure
+from eegclass.inference.estimates import LEVEL
 from eegclass.settings.catalogue import column_words
 from eegclass.words import counted
 
@@ -111,7 +112,7 @@ def group_maps(column: Column) -> Figure:
     marked = {f: {n for n, s in own.items() if s.evidence.significant} for f, own in cells.items()}
     scale = Scale.of_auc([auc for own in values.values() for auc in own.values()])
     figure = scalp_figure(study.channels, values, scale, column.selected, marked)
-    return replace(figure, caption="○ corrected p ≤ 0.05 in the group" * study.tested)
+    return replace(figure, caption=f"○ corrected p ≤ {LEVEL} in the group" * study.tested)
 
 
 def participant_map(column: Column) -> Figure:
@@ -121,9 +122,8 @@ def participant_map(column: Column) -> Figure:
     names = [study.subjects[number] for number in column.order]
     scale = replace(Scale.of_auc(values), label=column.quantity)
     x, y = Axis.named("", study.rows), Axis.named("", names, downwards=True)
-    if (
-        len(study.rows) > MOST_NAMES
-    ):  # only some names fit, and a combination's would crowd out the rest
+    crowded = len(study.rows) > MOST_NAMES
+    if crowded:  # only some names fit, and a combination's would crowd out the rest
         x = replace(x, ticks=(x.ticks or ())[len(study.combined) :])
     at, edge = np.arange(len(names)), len(study.combined) - 0.5
     chosen = np.array([n for n, row in enumerate(study.rows) if row in column.selected])
@@ -133,7 +133,7 @@ def participant_map(column: Column) -> Figure:
         Boxes(*x.limits, at - 0.5, at + 0.5, None, keys=names),
         Boxes(chosen - 0.5, chosen + 0.5, *y.limits[::-1], None, "ink"),
     ]
-    caption = "The combinations stand left of the gap." * (len(study.rows) > MOST_NAMES)
+    caption = "The combinations stand left of the gap." * crowded
     if study.between:
         first = column.labels.count(0) - 0.5
         marks.append(Line(x.limits, (first, first), "ink"))

@@ -36,14 +36,22 @@ def tip(text: str) -> str:
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
+_TITLES = {
+    **{name.replace("_", "-"): field.title for name, field in Settings.model_fields.items()},
+    "classes": "Classes",
+    "tmin": "Trial",
+    "tmax": "Trial",
+    "group-by": "Classes from",
+    "participants": "Table of participants",
+    "groups": "Choose two classes",
+}
+
+
 def in_window_words(message: str) -> str:
     """Messages name a setting by its flag. Here it goes by its title in the form."""
-    titles = {name.replace("_", "-"): field.title for name, field in Settings.model_fields.items()}
-    titles |= {"classes": "Classes", "tmin": "Trial", "tmax": "Trial", "group-by": "Classes from"}
-    titles |= {"participants": "Table of participants", "groups": "Choose two classes"}
     message = message.replace("--tmin and --tmax", "--tmin")  # they share a row
     return re.sub(
-        r"--([a-z-]+)", lambda m: f"“{titles[m[1]]}”" if m[1] in titles else m[0], message
+        r"--([a-z-]+)", lambda m: f"“{_TITLES[m[1]]}”" if m[1] in _TITLES else m[0], message
     )
 
 

@@ -30,7 +30,7 @@ def pin_of(result: Result, request: Request) -> Pin:
 
 def result_of(pin: Pin, cache: Cache) -> Result:
     pipeline = Pipeline(pin.request, cache)
-    usable = {channel.name for channel in pipeline.design.trials.channels}
+    usable = set(pipeline.design.trials.names)
     if missing := [name for name in pin.channels if name not in usable]:
         raise InputError(f"The recording no longer has a usable {listed(missing)}.")
     row = Row(pin.row, pin.channels, pin.decorrelated)

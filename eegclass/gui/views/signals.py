@@ -43,7 +43,7 @@ class SignalsView(View):
         looking = self.selection.rows, focus.table.request.files
         chosen = self.channel.value if looking == self._looking else first[0]
         self._looking = looking
-        every = list(dict.fromkeys([*first, *(c.name for c in focus.table.design.trials.channels)]))
+        every = list(dict.fromkeys([*first, *focus.table.design.trials.names]))
         self.channel.offer({name: name for name in every}, chosen)
         start = every.index(self.channel.value)
         names = (first[start:] or [self.channel.value])[: max(1, self.plot.height() // ROW_HEIGHT)]
