@@ -59,7 +59,7 @@ def common_mean(covariance):
 """
 STEP = """
 import numpy as np
-from eegclass.trials.steps.step import Step
+from eegclass.trials.steps import Step
 
 def fit(given):
     return Step(given.subtracting(["C4"], ["C3"], np.array(0.01)), "C4 lost a hundredth of C3.")

@@ -12,8 +12,8 @@ from eegclass.comparison.cache import FOR_QUESTIONS
 from eegclass.errors import InputError
 from eegclass.models.estimators import name_classifiers
 from eegclass.recordings import Recording, from_mne, open_recording
-from eegclass.recordings.arrays.opening import from_arrays
 from eegclass.recordings.finding import request_for
+from eegclass.recordings.opening import from_arrays
 from eegclass.settings import Reading
 from eegclass.settings.file import make_request
 from eegclass.words import counted

@@ -15,7 +15,7 @@ from eegclass.comparison.results import Comparison, Result
 from eegclass.comparison.rows import Row
 from eegclass.models.classifiers import is_fast
 from eegclass.settings.catalogue import BEST_CHANNEL, STACKED
-from eegclass.settings.validation import USUAL_PERMUTATIONS
+from eegclass.settings.fields import USUAL_PERMUTATIONS
 from eegclass.statistics import Tally, pooled_auc, relabel
 from eegclass.work import slices
 

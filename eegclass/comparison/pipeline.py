@@ -23,7 +23,7 @@ from eegclass.recordings import Recording, open_recording
 from eegclass.recordings.guard import saying_if_cut_short
 from eegclass.settings import Cleaning, Extraction, Reading, Request, Settings
 from eegclass.settings.catalogue import COMBINERS, CONCATENATED, load
-from eegclass.settings.validation import Splitting
+from eegclass.settings.fields import Splitting
 from eegclass.statistics import Folds, fold_auc, pooled_auc, split_trials
 from eegclass.trials import Trials, cut_trials
 from eegclass.trials.filters import Timing

@@ -19,7 +19,7 @@ from eegclass.comparison.record import Record
 from eegclass.comparison.result_table import Cell, Evidence, Pair
 from eegclass.comparison.results import Comparison, Design
 from eegclass.settings.catalogue import STACKED
-from eegclass.settings.validation import USUAL_PERMUTATIONS
+from eegclass.settings.fields import USUAL_PERMUTATIONS
 from eegclass.statistics import LEVEL, interval
 from eegclass.statistics.permutations import smallest_p
 from eegclass.words import counted, duration, listed

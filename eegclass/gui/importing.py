@@ -33,9 +33,9 @@ from eegclass.gui.widgets import (
 from eegclass.project.importing import ANSWERED, STAND_IN_RATE, Preview, answer_of, preview, sharing
 from eegclass.project.workspace import Entry
 from eegclass.questions.signals import traces_figure
+from eegclass.recordings.arrays.conventions import read_contents
 from eegclass.recordings.arrays.labels import vectors
 from eegclass.recordings.arrays.layout import axes_choices, signal_choices
-from eegclass.recordings.arrays.opening import read_contents
 from eegclass.recordings.arrays.variables import Contents, title_of
 from eegclass.settings import Reading
 from eegclass.settings.fields import MICROVOLTS

@@ -12,9 +12,8 @@ from eegclass.project.workspace import Entry
 from eegclass.questions.signals import Traces, traces
 from eegclass.recordings import Recording
 from eegclass.recordings.arrays.layout import Layout, find_layout
-from eegclass.recordings.arrays.opening import open_contents
-from eegclass.recordings.arrays.outline import similar_files
-from eegclass.recordings.arrays.variables import Contents
+from eegclass.recordings.arrays.variables import Contents, similar_files
+from eegclass.recordings.opening import open_contents
 from eegclass.recordings.readers import is_array_file
 from eegclass.settings import Reading, Request, Settings
 from eegclass.words import counted, listed

@@ -18,8 +18,15 @@ from eegclass.recordings.recording import Events
 from eegclass.recordings.siblings import stem_of, suffix_of
 from eegclass.recordings.source import Source
 from eegclass.recordings.spreadsheets import is_spreadsheet, sheet_lengths
-from eegclass.recordings.table_layout import COMMENT, Layout, glance, text_of
-from eegclass.recordings.text_tables import load, numbers, seconds_per
+from eegclass.recordings.text_tables import (
+    COMMENT,
+    Layout,
+    glance,
+    load,
+    numbers,
+    seconds_per,
+    text_of,
+)
 from eegclass.words import counted, listed
 
 Fields = dict[str, Events]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from eegclass.recordings.arrays.outline import may_hold_signal
+from eegclass.recordings.arrays.variables import may_hold_signal
 from eegclass.recordings.channels import clean_name, words_of
 from eegclass.recordings.formats.openvibe import is_openvibe
 from eegclass.recordings.positions import standard_name
@@ -22,7 +22,7 @@ from eegclass.recordings.readers import (
     recognised,
 )
 from eegclass.recordings.siblings import sibling, stem_of, suffix_of
-from eegclass.recordings.table_layout import glance
+from eegclass.recordings.text_tables import glance
 from eegclass.settings import Request
 from eegclass.settings.file import make_request
 from eegclass.settings.request import MARK_OPTIONS

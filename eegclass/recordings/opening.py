@@ -1,6 +1,6 @@
-"""From a path or an MNE object to a `Recording`: the steps that all formats share."""
+"""From a path, an MNE object or arrays to a `Recording`: the steps that all formats share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.errors import InputError
+from eegclass.recordings.arrays.conventions import contents_of, read_contents
+from eegclass.recordings.arrays.variables import Contents
 from eegclass.recordings.bids import apply_sidecars, sidecar_events
 from eegclass.recordings.event_files import events_beside, events_from
 from eegclass.recordings.events import all_fields, chosen, set_apart
 from eegclass.recordings.finding import find_recordings
+from eegclass.recordings.formats.arrays import from_contents
 from eegclass.recordings.formats.mne_objects import from_epochs, from_raw
 from eegclass.recordings.guard import quiet, reading_of, saying_if_cut_short
 from eegclass.recordings.position_files import apply_positions
 from eegclass.recordings.positions import place
-from eegclass.recordings.readers import reader_of
+from eegclass.recordings.readers import IN_MEMORY, is_array_file, reader_of
 from eegclass.recordings.recording import Channel, Events, Recording
 from eegclass.recordings.source import Source, check_size
 from eegclass.recordings.stored_ica import add_ica_beside
@@ -37,7 +40,7 @@ def open_recording(path: Path, reading: Reading = _DEFAULTS) -> Recording:
         source.parts.insert(0, path)
         apply_sidecars(path, source)
         add_ica_beside(path, source)
-        return finished(path, source, reading)
+        return _finished(path, source, reading)
 
 
 def _main_of(path: Path) -> Path:
@@ -68,7 +71,32 @@ def from_mne(data: Any, reading: Reading = _DEFAULTS) -> Recording:
     continuous = isinstance(data, mne.io.BaseRaw)
     path = Path("Raw" if continuous else "Epochs")
     with reading_of(path), quiet():
-        return finished(path, (from_raw if continuous else from_epochs)(path, data), reading)
+        return _finished(path, (from_raw if continuous else from_epochs)(path, data), reading)
+
+
+def open_contents(contents: Contents, reading: Reading) -> Recording:
+    with reading_of(contents.path), quiet():
+        return _finished(contents.path, from_contents(contents, reading), reading)
+
+
+def from_arrays(source: Any, labels: Any, reading: Reading) -> Recording:
+    """`source` is an array, a mapping like an .npz file's, or a file. It is never modified."""
+    if isinstance(source, Path):
+        if not is_array_file(source):
+            raise InputError(
+                f"{source.name} takes no list of labels. Give an events file (events=)."
+            )
+        contents = read_contents(source)
+    else:
+        contents = contents_of(
+            Path(IN_MEMORY), source if isinstance(source, Mapping) else {"X": source}
+        )
+        if not isinstance(source, Mapping) and np.ndim(source) == 3:
+            contents.axes["X"] = "trial,channel,time"
+    if labels is not None:
+        contents.add("labels", np.asarray(labels))
+        reading = reading.but(labels="labels")
+    return open_contents(contents, reading)
 
 
 def _fields(path: Path, source: Source, reading: Reading) -> dict[str, Events]:
@@ -108,7 +136,7 @@ def _placed(path: Path, source: Source, positions: Path | None) -> tuple[Channel
     return tuple(channels)
 
 
-def finished(path: Path, source: Source, reading: Reading) -> Recording:
+def _finished(path: Path, source: Source, reading: Reading) -> Recording:
     check_size(path, len(source.channels), source.samples, source.rate)
     with saying_if_cut_short(source.notes):
         fields = _fields(path, source, reading)

@@ -13,8 +13,7 @@ from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import composed
 from eegclass.recordings.siblings import opened_as, suffix_of
 from eegclass.recordings.source import Source
-from eegclass.recordings.table_layout import glance
-from eegclass.recordings.text_tables import load, numbers
+from eegclass.recordings.text_tables import glance, load, numbers
 
 
 def apply_positions(path: Path, source: Source) -> int:

@@ -27,7 +27,7 @@ from eegclass.recordings import Recording, open_recording
 from eegclass.saved_models.format import SavedModel
 from eegclass.saved_models.new_trials import NewTrials, cut_for_model
 from eegclass.settings import Reading
-from eegclass.settings.validation import Splitting
+from eegclass.settings.fields import Splitting
 from eegclass.statistics import interval
 from eegclass.statistics.splitting import design_rules
 from eegclass.table import Table

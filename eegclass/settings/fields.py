@@ -8,17 +8,30 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
-from eegclass.errors import InputError
+from eegclass.errors import InputError, one_of
+from eegclass.settings.catalogue import (
+    BOTH,
+    CLASSIFIERS,
+    DERIVATIONS,
+    FEATURES,
+    OWN,
+    USUAL_CLASSIFIER,
+)
 from eegclass.settings.model import AnyCase, File, Files, Frozen, Names, OneOrMore, option
-from eegclass.settings.modelling import Modelling
-from eegclass.settings.validation import Validation
-from eegclass.words import counted, hyphenated
+from eegclass.words import counted, hyphenated, listed
 
 Group = TypeVar("Group", bound=Frozen)
 MICROVOLTS = {"V": 1e6, "mV": 1e3, "uV": 1.0, "nV": 1e-3}
-
 REFERENCE_METHODS = ("average",), ("laplacian",)
 Seconds = Annotated[float, Field(ge=-86_400, le=86_400)]
 Hertz = Annotated[float, Field(ge=0)]
@@ -27,6 +40,8 @@ _AXIS_WORDS = {"epoch": "trial", "chan": "channel", "ch": "channel", "sample": "
 _LABEL_FILE = re.compile(r".*([/\\].*|\.(npy|npz|mat|csv|tsv|txt))", re.I | re.S)
 # These describe one file. Were they shared, a table's unit would rescale the next recording.
 PER_RECORDING = "rate", "unit", "events", "data", "labels", "axes"
+DERIVED = ("none", *DERIVATIONS)
+USUAL_PERMUTATIONS = 200
 
 
 def _name_or_file(value: Any) -> str:
@@ -263,6 +278,118 @@ class Extraction(Frozen):
         if len(edges) == 1 or any(low >= high for low, high in pairwise(edges)):
             raise ValueError("The spectrum needs two or more band edges, in rising order.")
         return edges
+
+
+def _classifier(typed: Any) -> str:
+    return typed if str(typed).startswith(OWN) else one_of(CLASSIFIERS, typed, "classifier")
+
+
+Column = Annotated[str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))]
+Derive = Annotated[str, BeforeValidator(lambda typed: one_of(DERIVED, typed, "derived feature"))]
+Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
+
+
+class Modelling(Frozen):
+    """Which models are fitted."""
+
+    features: Annotated[tuple[Column, ...], OneOrMore, Each] = option(
+        FEATURES, "Features", "The columns of the table.", choices=FEATURES, min_length=1
+    )
+    classifier: Annotated[
+        tuple[Annotated[str, BeforeValidator(_classifier)], ...], OneOrMore, Each
+    ] = option(
+        (USUAL_CLASSIFIER,),
+        "Classifiers",
+        f"Any of {listed(CLASSIFIERS)}.",
+        "NAME",
+        choices=tuple(CLASSIFIERS),
+        min_length=1,
+    )
+    combine: Names = option(
+        (), "Combinations", "More rows of combined channels: C3+C4, or motor=C3+Cz+C4.", "C3+C4"
+    )
+    C: float | None = option(
+        None,
+        "C",
+        "Inverse strength of the L2 penalty. Default: 1 / min(trials, features).",
+        "C",
+        ge=1e-8,
+        le=1e4,
+    )
+    tune: bool = option(
+        False,
+        "Tune C",
+        "Choose logistic regression's C in nested folds: 0.001 to 100 × the C above.",
+    )
+    derive: Derive = option(
+        "none",
+        "Derived features",
+        "Classify principal components, distances to k-means centres, or the best features by "
+        "correlation or mutual information. They are fitted inside the folds.",
+        choices=DERIVED,
+    )
+    components: int = option(
+        10, "Components", "How many derived features to keep, if there are so many.", "N", ge=1
+    )
+
+    @property
+    def main_features(self) -> str:
+        """The column shown first. It is fixed beforehand, as picking the best would flatter it."""
+        return BOTH if BOTH in self.features else self.features[0]
+
+    @property
+    def penalty(self) -> float | None:
+        """λ = 1 / C, or None for the default."""
+        return None if self.C is None else 1 / self.C
+
+    def model_key(self) -> tuple[object, ...]:
+        """What decides a model's scores, as against which cells the table has."""
+        cells = "features", "classifier", "combine"
+        return tuple(getattr(self, name) for name in Modelling.model_fields if name not in cells)
+
+
+class Splitting(Frozen):
+    """How trials are split into folds."""
+
+    scheme: Annotated[Literal["contiguous", "shuffled", "by-file"], AnyCase] = option(
+        "contiguous",
+        "Scheme",
+        "Folds that are stretches of time, shuffled and repeated, or one file each.",
+    )
+    folds: int | None = option(
+        None,
+        "Folds",
+        "The number of cross-validation folds. Default: 10, or down to 3 with few trials.",
+        "N",
+        ge=2,
+        le=1000,
+    )
+    repeats: int = option(
+        5, "Repeats", "How often the shuffled scheme deals the folds anew.", "N", ge=1, le=100
+    )
+    blocks: Annotated[Literal["auto", "yes", "no"], AnyCase] = option(
+        "auto", "Blocks", "Keep runs of one class together in a fold; auto uses a runs test."
+    )
+    seed: int = option(0, "Seed", "The seed of everything that is random.", "N", ge=0, lt=2**32)
+
+
+class Validation(Splitting):
+    """How trials are split into folds, and how results are tested."""
+
+    permutations: int | None = option(
+        None,
+        "Permutations",
+        "Label permutations for the p-values; 0 skips them. "
+        f"Default: {USUAL_PERMUTATIONS}, for fast classifiers.",
+        "N",
+        ge=0,
+        le=100_000,
+    )
+
+    @property
+    def shuffles(self) -> int:
+        """The number of permutations, for whatever is permuted."""
+        return USUAL_PERMUTATIONS if self.permutations is None else self.permutations
 
 
 class Settings(Modelling, Validation, Extraction, Cleaning, Reading):

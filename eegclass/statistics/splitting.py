@@ -6,7 +6,7 @@ import numpy as np
 
 from eegclass import work
 from eegclass.errors import InputError
-from eegclass.settings.validation import Splitting
+from eegclass.settings.fields import Splitting
 from eegclass.statistics.dealing import (
     FEWEST_FOLDS,
     MOST_FOLDS,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eegclass.errors import InputError
 from eegclass.files import reading
-from eegclass.recordings.bids_tables import read_table
+from eegclass.recordings.bids import read_table
 from eegclass.recordings.recording import composed
 from eegclass.settings.study import StudyChoices
 from eegclass.studies.listing import LARGEST_TABLE, group_columns, participants_table, read_groups

@@ -8,7 +8,7 @@ from pathlib import Path
 from eegclass.errors import InputError
 from eegclass.files import absolute, reading
 from eegclass.recordings import find_recordings
-from eegclass.recordings.table_layout import glance, text_of
+from eegclass.recordings.text_tables import glance, text_of
 from eegclass.settings.study import Assignment, StudyChoices
 from eegclass.studies.naming import alike, common_folder
 from eegclass.words import listed

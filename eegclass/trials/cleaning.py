@@ -14,9 +14,8 @@ from eegclass.settings.catalogue import load
 from eegclass.trials import channels
 from eegclass.trials.channels import PooledChannels
 from eegclass.trials.filters import Filter
-from eegclass.trials.steps import STEPS
+from eegclass.trials.steps import STEPS, Step, StepInput
 from eegclass.trials.steps.reference import FixedReference, named_sources
-from eegclass.trials.steps.step import Step, StepInput
 from eegclass.words import merged_notes
 
 

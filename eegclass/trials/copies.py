@@ -1,13 +1,18 @@
-"""Recordings that hold the same trials, though one was filtered, re-referenced or cleaned.
+"""Trials that repeat others. One in training and its copy in the test would fake a result.
 
-A trial's fingerprint is the phase at each frequency in differences between channels. A gain, a
-zero-phase filter and a new reference leave that alone. An evoked response or a flicker makes a
-trial resemble many others; a copy resembles just one, and its neighbour resembles the next.
-The method and its thresholds are our own heuristic, tried on filtered and cleaned copies.
+A sketch of a few of a trial's EEG channels, unfiltered, is the same in a copy that was renamed,
+cropped, reordered or saved in another format.
+
+A fingerprint also finds a copy that was filtered, re-referenced or cleaned. It is the phase at each
+frequency in differences between channels, which a gain, a zero-phase filter and a new reference
+leave alone. An evoked response or a flicker makes a trial resemble many others; a copy resembles
+just one, and its neighbour resembles the next. The method and its thresholds are our own heuristic,
+tried on filtered and cleaned copies.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +21,13 @@ from numpy.typing import NDArray
 
 from eegclass import work
 
+# Sketches
+SKETCHED_CHANNELS = 6
+SKETCH = 12  # numbers that stand for one channel
+MOST_SAMPLES = 1024
+TOLERANCE = 2e-3  # between sketches of length 1: above rounding, below any amplifier's noise
+
+# Fingerprints
 EDGES = 3, 8, 14, 30  # Hz. Each band is also tried alone, as a copy may have lost the others.
 MOST_CHANNELS = 9
 LONGEST = 2.0  # seconds of each trial
@@ -173,3 +185,50 @@ def _nearest(sought: Floats, among: Floats) -> _Nearest:
     if sought.shape[1] >= 2 * FEWEST_PHASES:
         clear |= (best > max(ALIKE, mean + ALIKE_SDS * sd)) & (best - second > MARGIN)
     return _Nearest(trial, best, clear)
+
+
+def sketched_channels(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted(names, key=str.casefold)[:: math.ceil(len(names) / SKETCHED_CHANNELS) or 1])
+
+
+def sketch(raw: NDArray[np.float32], starts: NDArray[np.int64], length: int) -> NDArray[np.float32]:
+    """Random projections of each trial's steps: (channels, samples) → (trials, channels, 12).
+
+    Each has length 1, or else one railing channel would make all trials alike. A constant one
+    gives zeros, and a trial too short to be told from others gives NaN.
+    """
+    offsets = np.arange(0, length, math.ceil(length / MOST_SAMPLES))
+    if len(offsets) <= SKETCH:
+        return np.full((len(starts), len(raw), SKETCH), np.nan, np.float32)
+    steps = np.diff(raw.take(starts[:, None] + offsets, axis=1))
+    steps[np.isnan(steps)] = 0
+    sketches = steps @ _projection()[: len(offsets) - 1]
+    lengths = np.linalg.norm(sketches, axis=2, keepdims=True)
+    return (sketches / np.where(lengths > 0, lengths, 1)).swapaxes(0, 1)
+
+
+def first_equals(rows: NDArray[np.float32]) -> NDArray[np.intp]:
+    """The first row that equals each row. Only rows that are close along one axis are compared."""
+    along = rows.sum(axis=1) / np.sqrt(rows.shape[1])
+    order = np.argsort(along)
+    following = np.arange(len(rows))  # the place of the next equal row, or its own
+    near = np.arange(len(rows))  # places in `order` that may still have an equal further on
+    for distance in range(1, len(rows)):
+        work.checkpoint()
+        near = near[near + distance < len(rows)]
+        near = near[along[order[near + distance]] - along[order[near]] <= TOLERANCE]
+        if not len(near):
+            break
+        apart = np.linalg.norm(rows[order[near]] - rows[order[near + distance]], axis=1)
+        following[near[apart <= TOLERANCE]] += distance
+        near = near[apart > TOLERANCE]
+    while (following != following[following]).any():  # until each points at the last of its equals
+        following = following[following]
+    first = order.copy()
+    np.minimum.at(first, following, order)
+    return first[following][np.argsort(order)]
+
+
+@cache
+def _projection() -> NDArray[np.float32]:
+    return np.random.default_rng(0).standard_normal((MOST_SAMPLES, SKETCH), np.float32)

@@ -19,9 +19,9 @@ from eegclass.trials.dropping import (
     OUTLIER_SDS,
     Ledger,
     drop_by_signal,
+    drop_by_sketch,
     drop_misplaced,
 )
-from eegclass.trials.duplicates import drop_by_sketch
 from eegclass.trials.faults import find_faults
 from eegclass.trials.file_names import file_classes
 from eegclass.trials.filters import Timing, choose_filter

@@ -11,7 +11,7 @@ from eegclass import work
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.settings import Request
-from eegclass.trials.copies import find_copies, fingerprints
+from eegclass.trials.copies import find_copies, fingerprints, first_equals
 from eegclass.trials.file_names import file_names
 from eegclass.trials.signal import segment_edges
 from eegclass.trials.trials import Dropped
@@ -21,6 +21,7 @@ from eegclass.words import counted, listed
 OUTSIDE = "outside the recording"
 OUTSIDE_EPOCH = "outside the epoch"
 COPIED = "copied from an earlier file"
+REPEATED = "repeating an earlier trial"
 MAD_TO_SD = 1.4826
 OUTLIER_SDS = 3
 LEAST_EXCESS = 1.5  # times the median span; where all trials are alike, none is an outlier
@@ -164,6 +165,22 @@ def drop_by_signal(
             ledger.details[reason] = f" (most in {listed(channels[row].name for row in worst)})"
         ledger.drop(trials[found.any(axis=0)], reason, artefact=True)
     _drop_copies(ledger, trials, data, channels)
+
+
+def drop_by_sketch(ledger: Ledger, trials: NDArray[np.intp], sketches: NDArray[np.float32]) -> None:
+    """Drop silent trials and all but the first of equal ones. Refuse equal ones of two classes."""
+    rows = sketches.reshape(len(trials), -1)
+    ledger.drop(trials[~rows.any(axis=1)], "with a flat signal")
+    usable = ledger.kept[trials] & np.isfinite(rows).all(axis=1)
+    trials = trials[usable]
+    originals = trials[first_equals(rows[usable])]
+    label, file = ledger.places.label, ledger.places.file
+    for clash in np.flatnonzero(label[trials] != label[originals])[:1]:
+        raise ledger.clash(originals[clash], trials[clash])
+    copies = trials[trials != originals]
+    files = listed((ledger.files[index] for index in np.unique(file[copies])), 3)
+    ledger.details[REPEATED] = f" (in {files})"
+    ledger.drop(copies, REPEATED)
 
 
 def automatic_limit(spans: NDArray[np.float32]) -> float:

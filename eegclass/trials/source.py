@@ -17,8 +17,8 @@ from eegclass.trials.bad_channels import PROBES
 from eegclass.trials.channels import pool_channels
 from eegclass.trials.cleaning import CleaningPlan, Mixing, plan_cleaning
 from eegclass.trials.convolution import BackwardPass, bridge
+from eegclass.trials.copies import SKETCH, sketch, sketched_channels
 from eegclass.trials.dropping import Ledger
-from eegclass.trials.duplicates import SKETCH, sketch, sketched_channels
 from eegclass.trials.excerpts import spread_spans
 from eegclass.trials.filters import LOOK_AHEAD, Timing, choose_filter
 from eegclass.trials.resampling import REACH, resample

@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 from eegclass.errors import InputError, UncertainLayout
 from eegclass.recordings import find_recordings, open_recording
-from eegclass.recordings.arrays.outline import similar_files
+from eegclass.recordings.arrays.variables import similar_files
 from eegclass.settings import Reading
 
 X = np.random.default_rng(0).normal(0, 10, (20, 3, 50)).astype(np.float32)

@@ -6,10 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from eegclass.recordings.arrays.variables import Contents
+from eegclass.recordings.arrays.variables import Contents, load
+from eegclass.recordings.guard import quiet, reading_of
 from eegclass.words import listed
 
 BERLIN_MICROVOLTS = 0.1  # of one step of the 16-bit `cnt`, in the BCI Competitions III and IV
+
+
+def read_contents(path: Path) -> Contents:
+    with reading_of(path), quiet():
+        return contents_of(path, load(path))
 
 
 def contents_of(path: Path, loaded: Mapping[str, Any]) -> Contents:

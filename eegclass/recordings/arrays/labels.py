@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from eegclass.errors import InputError
-from eegclass.recordings.arrays.conventions import contents_of
-from eegclass.recordings.arrays.variables import Array, Contents, key_of, load
+from eegclass.recordings.arrays.conventions import read_contents
+from eegclass.recordings.arrays.variables import Array, Contents, key_of
 from eegclass.recordings.guard import reading_of
 from eegclass.recordings.readers import ARRAYS
 from eegclass.recordings.siblings import suffix_of
@@ -51,7 +51,7 @@ def from_file(file: Path) -> Array:
     with reading_of(file):
         if suffix_of(file) not in ARRAYS.suffixes:
             return _from_text(file)
-        contents = contents_of(file, load(file))
+        contents = read_contents(file)
         found = vectors(contents, "", LABELS) or vectors(contents, "")
     if len(found) != 1:
         raise InputError(

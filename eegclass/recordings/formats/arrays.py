@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from eegclass.recordings.arrays import labels as labelling
-from eegclass.recordings.arrays.conventions import contents_of
+from eegclass.recordings.arrays.conventions import read_contents
 from eegclass.recordings.arrays.layout import (
     CHANNEL_NAMES,
     TIMES,
@@ -17,7 +17,7 @@ from eegclass.recordings.arrays.layout import (
     question,
     signal_choices,
 )
-from eegclass.recordings.arrays.variables import Array, Contents, key_of, load
+from eegclass.recordings.arrays.variables import Array, Contents, key_of
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import lay_out_epochs, make_events
 from eegclass.recordings.recording import Events
@@ -32,7 +32,7 @@ LONGEST_PULSE = 0.2  # seconds; labels that last longer mark spans, and then 0 i
 
 
 def read(path: Path, reading: Reading) -> Source:
-    return from_contents(contents_of(path, load(path)), reading)
+    return from_contents(read_contents(path), reading)
 
 
 def from_contents(contents: Contents, reading: Reading) -> Source:

@@ -10,7 +10,7 @@ from eegclass.errors import InputError
 from eegclass.recordings.channels import clean_name, words_of
 from eegclass.recordings.positions import standard_name
 from eegclass.recordings.siblings import sibling, suffix_of
-from eegclass.recordings.table_layout import Layout
+from eegclass.recordings.text_tables import Layout
 from eegclass.recordings.units import microvolts_per
 from eegclass.text import decoded
 

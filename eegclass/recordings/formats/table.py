@@ -23,8 +23,7 @@ from eegclass.recordings.formats.long_tables import widened
 from eegclass.recordings.recording import CutShort, Events
 from eegclass.recordings.source import Source, check_size, in_memory
 from eegclass.recordings.spreadsheets import SIGNAL_ROWS, is_spreadsheet, sheet_lengths
-from eegclass.recordings.table_layout import Layout, glance
-from eegclass.recordings.text_tables import as_numbers, lines_of, load, numbers
+from eegclass.recordings.text_tables import Layout, as_numbers, glance, lines_of, load, numbers
 from eegclass.recordings.triggers import with_emotiv_markers
 from eegclass.recordings.units import VOLTAGES, microvolts_per
 from eegclass.settings import Reading

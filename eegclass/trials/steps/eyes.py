@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eegclass.recordings.positions import standard_position
 from eegclass.recordings.recording import Channel, Recording
 from eegclass.trials.excerpts import fitting_signal, once_per_recording
-from eegclass.trials.steps.step import Step, StepInput
+from eegclass.trials.steps import Step, StepInput
 from eegclass.words import listed
 
 # The derivations are our own heuristic. A blink is far larger on the forehead than in the row of

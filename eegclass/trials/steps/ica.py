@@ -13,8 +13,7 @@ from eegclass.recordings.recording import Ica, Recording
 from eegclass.recordings.stored_ica import ica_from_mne
 from eegclass.settings import Marks
 from eegclass.trials.excerpts import fitting_signal, once_per_recording
-from eegclass.trials.steps import eyes
-from eegclass.trials.steps.step import Step, StepInput
+from eegclass.trials.steps import Step, StepInput, eyes
 from eegclass.words import counted, listed
 
 MOST_COMPONENTS = 20  # the eyes are among the strongest sources, and more would only take longer

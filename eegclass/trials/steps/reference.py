@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from eegclass.errors import InputError
 from eegclass.settings.fields import REFERENCE_METHODS
 from eegclass.trials.channels import FLAT, PooledChannels, left_out_phrases
-from eegclass.trials.steps.step import Step, StepInput
+from eegclass.trials.steps import Step, StepInput
 from eegclass.words import listed
 
 NEIGHBOURS = 4

@@ -10,7 +10,7 @@ from eegclass.recordings.guard import quiet
 from eegclass.recordings.positions import Position
 from eegclass.trials.bad_channels import check_channels
 from eegclass.trials.channels import PooledChannels, left_out_phrases
-from eegclass.trials.steps.step import Step, StepInput
+from eegclass.trials.steps import Step, StepInput
 from eegclass.words import listed
 
 FEWEST_SOURCES = 6  # good channels with positions; a spline through fewer is mostly a guess
