@@ -16,12 +16,11 @@ from eegclass.questions.group import Group, side_by_side
 from eegclass.recordings import Recording
 from eegclass.settings import Request
 from eegclass.settings.catalogue import FEATURES
-from eegclass.studies.pace import Pace
-from eegclass.studies.participant import Attempt, with_usable_runs
+from eegclass.studies.participant import Attempt, attempts, with_usable_runs
 from eegclass.studies.plan import Participant, Plan
 from eegclass.studies.results import Study
 from eegclass.studies.store import Store, key_of
-from eegclass.studies.workers import Lost, Workers
+from eegclass.studies.workers import Pace, Workers
 from eegclass.words import merged_notes
 
 PICKED = "These channels were picked for their AUCs, so there is no test. Name channels to get one."
@@ -47,25 +46,19 @@ class Contribution:
     method: str
 
 
-def why_not(plan: Plan, name: str) -> str:
-    """Why this study cannot be asked this question, if it cannot."""
-    asked = question(name)
-    if plan.design != "within":
-        return (
-            f'"{name}" is answered within each participant and then summed up, but this study '
-            f"classifies {plan.design} participants. Ask it of a study with the design within."
-        )
-    if not asked.group_rule:
-        return (
-            f'"{name}" is about one recording, and has no group version. Ask it of a participant.'
-        )
-    return ""
-
-
 def require_answerable(plan: Plan, names: Iterable[str]) -> None:
     for name in names:
-        if reason := why_not(plan, name):
-            raise InputError(reason)
+        asked = question(name)
+        if plan.design != "within":
+            raise InputError(
+                f'"{name}" is answered within each participant and then summed up, but this study '
+                f"classifies {plan.design} participants. Ask it of a study with the design within."
+            )
+        if not asked.group_rule:
+            raise InputError(
+                f'"{name}" is about one recording, and has no group version. Ask it of a '
+                "participant."
+            )
 
 
 def ask_group(
@@ -160,17 +153,12 @@ def _contributions(
             pace.advance(computed=False)
     todo = [each for each in people if each.subject not in found]
     known = {text for _, text in study.problems}
-    for participant, attempt in workers.each(partial(contribute, asked), todo, pace.checkpoint):
-        subject = participant.subject
-        if isinstance(attempt, Lost):
-            problems[subject] = [attempt.cause]
-        else:
-            problems[subject] = [text for text in attempt.problems if text not in known]
-            if attempt.made:
-                found[subject] = attempt.made
-                if attempt.lasting:
-                    store.save_entry(keys[subject], *_packed(attempt.made), attempt.read)
-        pace.advance()
+    for subject, attempt in attempts(partial(contribute, asked), todo, workers, pace):
+        problems[subject] = [text for text in attempt.problems if text not in known]
+        if attempt.made:
+            found[subject] = attempt.made
+            if attempt.lasting:
+                store.save_entry(keys[subject], *_packed(attempt.made), attempt.read)
     left_out = [
         f"Left out of {asked.name}, {s}: {text}" for s in keys for text in problems.get(s, ())
     ]

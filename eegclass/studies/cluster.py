@@ -9,7 +9,7 @@ from typing import Any
 
 from eegclass import __version__, work
 from eegclass.errors import InputError
-from eegclass.studies.threads import DIED, Item, Lost, Made, Workers, attempt
+from eegclass.studies.workers import DIED, Item, Lost, Made, Workers, attempt
 from eegclass.work import Watcher
 
 PATIENCE = 10  # seconds, for the scheduler to answer

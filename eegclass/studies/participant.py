@@ -1,10 +1,10 @@
 """The work on one participant, as a worker does it."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, cast
 
 import numpy as np
 
@@ -22,13 +22,13 @@ from eegclass.settings import Reading, Request
 from eegclass.statistics.roc import pooled_labels
 from eegclass.studies.plan import Participant
 from eegclass.studies.results import MOST_STEPS, Floats, Outcome, Problem
+from eegclass.studies.workers import Lost, Made, Pace, Workers
 from eegclass.trials import Trials
 from eegclass.trials.channels import pool_channels
 from eegclass.trials.classes import by_file, resolve_classes
 from eegclass.trials.picking import with_rules
 from eegclass.words import listed
 
-Made = TypeVar("Made")
 CACHE_BUDGET = 1 << 22  # enough for the folds, and not for signals
 
 
@@ -37,10 +37,24 @@ class Attempt(Generic[Made]):
     """What came of a participant's runs."""
 
     made: Made | None
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[str, ...] = ()  # each is a `Problem`, unless the worker failed
     notes: tuple[str, ...] = ()
     read: tuple[Stamp, ...] = ()  # every file, as it was when it was opened
     lasting: bool = False  # no problem is one that could pass, so the result may be stored
+
+
+def attempts(
+    function: Callable[[Participant], Attempt[Made]],
+    participants: Sequence[Participant],
+    workers: Workers,
+    pace: Pace,
+) -> Iterator[tuple[str, Attempt[Made]]]:
+    """Each participant's name and attempt, as they finish. One that is lost has made nothing."""
+    for participant, attempt in workers.each(function, participants, pace.checkpoint):
+        pace.advance()
+        if isinstance(attempt, Lost):
+            attempt = Attempt(None, (attempt.cause,))
+        yield participant.subject, attempt
 
 
 def with_usable_runs(
@@ -128,7 +142,8 @@ def analyse(participant: Participant) -> Attempt[Outcome]:
     attempt = with_usable_runs(participant, compare)
     if not (made := attempt.made):
         return attempt
-    made = replace(made, problems=attempt.problems, notes=attempt.notes + made.notes)
+    problems = cast(tuple[Problem, ...], attempt.problems)
+    made = replace(made, problems=problems, notes=attempt.notes + made.notes)
     return replace(attempt, made=made)
 
 

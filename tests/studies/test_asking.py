@@ -14,7 +14,7 @@ from eegclass.questions import QUESTIONS
 from eegclass.questions.arrays import Dimension, Labelled
 from eegclass.questions.group import side_by_side
 from eegclass.studies import Store, Workers, asking, workers_for
-from eegclass.studies.asking import ask_group, why_not
+from eegclass.studies.asking import ask_group, require_answerable
 from eegclass.work import last
 from tests.studies.people import planned, studied
 
@@ -193,7 +193,8 @@ def test_null_studies_seldom_have_a_cluster(tmp_path):
 
 
 def test_other_designs_and_the_equation_are_refused(folder, alike):
-    assert "design within" in why_not(planned(folder, {"design": "across"}, **OPTIONS), "search")
+    with pytest.raises(InputError, match="design within"):
+        require_answerable(planned(folder, {"design": "across"}, **OPTIONS), ["search"])
     with pytest.raises(InputError, match="no group version"):
         asked(alike, "equation")
 

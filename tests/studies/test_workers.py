@@ -12,9 +12,7 @@ from eegclass.errors import InputError
 from eegclass.output.study_tables import each_auc_table
 from eegclass.output.tables import auc_table
 from eegclass.studies import Workers, workers_for
-from eegclass.studies.pace import Pace
-from eegclass.studies.threads import DIED
-from eegclass.studies.workers import Processes
+from eegclass.studies.workers import DIED, Pace, Processes
 from eegclass.work import Cancelled, Watcher, watched_by
 from tests.studies import tasks
 from tests.studies.people import crowd, studied
@@ -89,8 +87,8 @@ def test_a_bundle_uses_threads(monkeypatch):
 
 def test_the_time_left_ignores_stored_participants(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("eegclass.studies.pace.time", SimpleNamespace(monotonic=lambda: now[0]))
-    pace = Pace("Finished", 12)
+    monkeypatch.setattr("eegclass.studies.workers.time", SimpleNamespace(monotonic=lambda: now[0]))
+    pace = Pace("Finished", 12, Workers(1))
     pace.advance(computed=False)
     now[0] = 60
     pace.advance()

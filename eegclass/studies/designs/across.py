@@ -37,12 +37,11 @@ from eegclass.studies.designs.joint import (
     joined_controls,
 )
 from eegclass.studies.designs.member import Controls, Member
-from eegclass.studies.pace import Pace
 from eegclass.studies.participant import outcome_of
 from eegclass.studies.plan import Plan
 from eegclass.studies.results import Floats, Outcome, Study
 from eegclass.studies.store import Store, key_of
-from eegclass.studies.threads import Made, Workers
+from eegclass.studies.workers import Made, Pace, Workers
 from eegclass.trials import Trials
 from eegclass.work import slices
 

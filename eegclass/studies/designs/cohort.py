@@ -13,11 +13,10 @@ from eegclass.errors import InputError
 from eegclass.features import Recipe, extract
 from eegclass.settings import Extraction, Request
 from eegclass.studies.designs.member import Cutting, Member, survey
-from eegclass.studies.pace import Pace
-from eegclass.studies.participant import duplicates
+from eegclass.studies.participant import attempts, duplicates
 from eegclass.studies.plan import Participant, Plan
 from eegclass.studies.store import Store, key_of
-from eegclass.studies.threads import Item, Lost, Made, Workers
+from eegclass.studies.workers import Item, Lost, Made, Pace, Workers
 from eegclass.trials import Trials
 from eegclass.words import listed
 from eegclass.work import remembered
@@ -125,16 +124,11 @@ class _Survey:
     def _read(self, participants: Sequence[Participant]) -> None:
         pace = Pace("Read", len(participants), self._workers)
         task = partial(survey, cutting=self._cutting)
-        for participant, attempt in self._workers.each(task, participants, pace.checkpoint):
-            name = participant.subject
-            self._found.pop(name, None)
-            if isinstance(attempt, Lost):
-                self.problems[name] = (attempt.cause,)
-            else:
-                self.problems[name] = attempt.problems
-                if attempt.made:
-                    self._found[name] = attempt.made
-            pace.advance()
+        for subject, attempt in attempts(task, participants, self._workers, pace):
+            self.problems[subject] = attempt.problems
+            self._found.pop(subject, None)
+            if attempt.made:
+                self._found[subject] = attempt.made
 
 
 def _on_one_grid(members: Sequence[Member]) -> tuple[list[Member], list[str]]:
@@ -170,17 +164,10 @@ def all_done(
     function: Callable[[Item], Made], items: Sequence[Item], workers: Workers, pace: Pace
 ) -> Iterator[tuple[Item, Made]]:
     """Results as they finish. Every model depends on all of them, so one failure ends the study."""
-    for item, made in workers.each(partial(_or_lost, function), items, pace.checkpoint):
+    for item, made in workers.each(function, items, pace.checkpoint):
         if isinstance(made, Lost):
             raise InputError(made.cause)
         yield item, made
-
-
-def _or_lost(function: Callable[[Item], Made], item: Item) -> Made | Lost:
-    try:
-        return function(item)
-    except InputError as error:
-        return Lost(str(error))
 
 
 def of_everyone(

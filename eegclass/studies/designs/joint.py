@@ -21,8 +21,7 @@ from eegclass.settings.catalogue import CONCATENATED
 from eegclass.statistics.roc import Flags
 from eegclass.studies.designs.cohort import Cohort, all_done
 from eegclass.studies.designs.member import Controls, Member
-from eegclass.studies.pace import Pace
-from eegclass.studies.workers import Workers
+from eegclass.studies.workers import Pace, Workers
 
 SAMPLE_TRIALS = 100, 1000  # the fewest and the most that the experts' recipe is fitted on
 SAMPLE_VALUES = 1 << 23

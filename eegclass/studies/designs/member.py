@@ -5,7 +5,6 @@ No signal is kept or sent: whoever needs a participant's trials cuts them from t
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +17,9 @@ from eegclass.recordings import Recording
 from eegclass.settings import Request
 from eegclass.studies.participant import Attempt, run_digests, with_usable_runs
 from eegclass.studies.plan import Participant
+from eegclass.studies.workers import Made
 from eegclass.trials import Trials, cut_to_score, cut_trials
 
-Made = TypeVar("Made")
 Controls = dict[str, Values | str]  # the features of each control, or why it has none
 
 

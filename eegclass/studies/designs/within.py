@@ -1,15 +1,14 @@
-"""Models within each participant, attempt on side by side."""
+"""Models within each participant, worked on side by side."""
 
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from eegclass.studies.pace import Pace
-from eegclass.studies.participant import analyse, duplicates
+from eegclass.studies.participant import analyse, attempts, duplicates
 from eegclass.studies.plan import Plan
 from eegclass.studies.results import Outcome, Study
 from eegclass.studies.store import Store
-from eegclass.studies.workers import Lost, Workers
+from eegclass.studies.workers import Pace, Workers
 
 
 def each_alone(plan: Plan, workers: Workers, store: Store) -> Generator[Study]:
@@ -41,14 +40,10 @@ def each_alone(plan: Plan, workers: Workers, store: Store) -> Generator[Study]:
     if reused := len(outcomes):
         yield so_far()
     todo = [participant for participant in plan.participants if participant.subject not in outcomes]
-    for participant, attempt in workers.each(analyse, todo, pace.checkpoint):
-        if isinstance(attempt, Lost):
-            problems[participant.subject] = (attempt.cause,)
-        elif attempt.made:
+    for subject, attempt in attempts(analyse, todo, workers, pace):
+        problems[subject] = attempt.problems
+        if attempt.made:
             if attempt.lasting:
-                store.save(keys[participant.subject], attempt.made, attempt.read)
+                store.save(keys[subject], attempt.made, attempt.read)
             keep(attempt.made)
-        else:
-            problems[participant.subject] = attempt.problems
-        pace.advance()
         yield so_far()
