@@ -114,6 +114,11 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def unguarded(cell: str) -> str:
+    """A name from one of our own tables, without the apostrophe that `_inert` gave it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+
 def _lines(rows: Iterable[Cells], delimiter: str = ",", safe: Callable[[Any], Any] = _inert) -> str:
     stream = io.StringIO()
     # With this terminator the writer also quotes a lone carriage return within a name.

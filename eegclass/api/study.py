@@ -42,7 +42,7 @@ from eegclass.studies import (
 )
 from eegclass.studies.asking import ask_group, require_answerable
 from eegclass.studies.figures import FIGURES
-from eegclass.studies.individuals import headline_cell, prevalence_of
+from eegclass.studies.findings import prevalence_of
 from eegclass.studies.pairing import every_pair, group_pin, pin_names
 
 _LISTS = "include", "tasks", "runs", "groups"
@@ -73,7 +73,7 @@ class StudyResults(TableResults[Study]):
     @property
     def prevalence(self) -> Prevalence | None:
         """The `share` of people with the effect, and its 95% interval from `low` to `high`."""
-        return prevalence_of(self._table, headline_cell(self._table))
+        return prevalence_of(self._table, self._table.headline_cell)
 
     def cell(
         self, row: str | None = None, features: str | None = None, classifier: str | None = None

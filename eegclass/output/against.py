@@ -12,8 +12,8 @@ from eegclass.questions.answer import Answer
 from eegclass.settings.cells import GroupPin
 from eegclass.settings.file import make_choices, make_request
 from eegclass.studies import Plan, Study
-from eegclass.studies.individuals import headline_cell
 from eegclass.studies.pairing import METHOD, group_pin, paired, paired_figure, pin_names, traits_of
+from eegclass.table import unguarded
 from eegclass.words import counted, listed
 
 Earlier = dict[Cell, GroupPin]  # the first is the headline of that study
@@ -73,15 +73,9 @@ def _cell(row: dict[str, str]) -> Cell:
     return Cell(*(_name(row[column]) for column in Cell._fields))
 
 
-def _name(written: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    guarded = written.startswith("'") and written[1:].lstrip().startswith(tuple("=+@-"))
-    return with_stray_bytes(written[1:] if guarded else written)
-
-
 def against_earlier(study: Study, earlier: Earlier) -> Answer:
     """This study minus the earlier: the two headlines, and then every other row that both have."""
-    headline = study.cells[headline_cell(study)]
+    headline = study.cells[study.headline_cell]
     first = next(iter(earlier.values()))
     pins = group_pin(headline), earlier.get(headline.cell, first)
     others = []
@@ -117,3 +111,7 @@ def _said(pair: Pair, pins: tuple[GroupPin, GroupPin]) -> str:
         f'{pair.auc_first:.2f} against {pair.auc_second:.2f} for "{pair.first.channels}", over '
         f"{counted(pair.subjects, 'participant')}. The difference is {pair.summary}."
     )
+
+
+def _name(written: str) -> str:
+    return with_stray_bytes(unguarded(written))

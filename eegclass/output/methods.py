@@ -3,10 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from eegclass import __version__
-from eegclass.comparison import Comparison, Control
+from eegclass.comparison import Comparison, ResultTable
 from eegclass.comparison.record import Record
 from eegclass.settings import Settings
 from eegclass.settings.catalogue import BOTH, CLASSIFIERS, COMBINERS, DERIVATIONS, classifier_words
+from eegclass.statistics import LEVEL
+from eegclass.statistics.group import FLIPS
+from eegclass.studies import Study
+from eegclass.studies.findings import on_order
 from eegclass.words import counted, listed, ranging
 
 ON_ROWS = "Each channel was classified alone, and all were classified together: {}.".format(
@@ -21,6 +25,23 @@ ON_COMBINING = (
     "chance. Whether combining helps was tested one-sided, against the best channel chosen on "
     "training data alone; other differences were tested two-sided, and corrected within each "
     "family of pairs (Holm, 1979)."
+)
+ON_VARIANCE = (
+    "The 95% intervals are t intervals with the variance of DeLong et al., 1988, summed within "
+    "blocks{doubled}. They were widened to Wilson's interval for n effective trials where "
+    "that reached further, with n = 3 × positives × negatives / (trials + 1). Paired t-tests "
+    "used the same variance for the difference d of two AUCs, but at least (d² + 1/n) / n. "
+    "The band of a curve covers Wilson's 95% intervals of sensitivity and specificity."
+)
+DOUBLED = ", and doubled for the overlap of training sets"
+ON_ORDER = (
+    "Class and time were confounded within participants, so the test assumes that the order of "
+    "the classes was varied at random between them."
+)
+ON_PREVALENCE = (
+    "The share of people with the effect was estimated from the number of participants whose own "
+    f"permutation test gave p ≤ {LEVEL}, with a uniform prior, as the most probable value and its "
+    "95% highest-density interval (Ince et al., 2021)."
 )
 CONTROLS = {
     "eyes": "on the waveform and the power below 7 Hz of the EOG channels or, without any, of "
@@ -66,25 +87,49 @@ REFERENCES = {
 }
 
 
-def methods_text(table: Comparison) -> str:
-    settings, design = table.request.settings, table.design
-    assert table.record
-    sentences = [
-        f"The recordings were analysed with eegclass {__version__}.",
-        on_classes(table.request.classes, table.classes),
-        on_trials([table.record], design.trials.classes, settings),
-        _on_rows(table),
-        on_models(settings),
-        *design.method,
-        ON_THRESHOLD,
-        _on_statistics(table),
-        on_controls(table.controls),
-        *table.record.combined,
-    ]
+def methods_text(table: Comparison | Study) -> str:
+    sentences = _of_study(table) if isinstance(table, Study) else _of_recording(table)
     return " ".join(filter(None, sentences))
 
 
-def by_participant(sentences: Sequence[Sequence[str]]) -> str:
+def _of_recording(table: Comparison) -> list[str]:
+    assert table.record
+    return [
+        f"The recordings were analysed with eegclass {__version__}.",
+        _on_classes(table.request.classes, table.classes),
+        _on_trials([table.record], table.classes, table.settings),
+        ON_ROWS,
+        _on_own_rows(table),
+        _on_models(table.settings, "trials"),
+        *table.design.method,
+        ON_THRESHOLD,
+        _on_tests(table),
+        _on_controls(table),
+        *table.record.combined,
+    ]
+
+
+def _of_study(study: Study) -> list[str]:
+    classes = () if study.between else study.classes
+    return [
+        f"The recordings of {counted(len(study.subjects), 'participant')} were analysed with "
+        f"eegclass {__version__}. Each participant's runs were pooled.",
+        *study.on_one_grid,
+        _on_classes(study.request.classes, classes),
+        _on_trials(study.records, classes, study.settings),
+        ON_ROWS,
+        _on_models(study.settings, "participants" if study.between else "trials"),
+        _on_design(study),
+        ON_THRESHOLD,
+        _on_group_tests(study),
+        _on_controls(study),
+        _by_participant([record.combined for record in study.records if record.combined]),
+        ON_ORDER if study.across and on_order(study) else "",
+        ON_PREVALENCE if study.prevalence else "",
+    ]
+
+
+def _by_participant(sentences: Sequence[Sequence[str]]) -> str:
     """Each sentence once. One that does not hold for everyone says for how many it does."""
     merged: list[str] = []
     for own in sentences:
@@ -100,17 +145,17 @@ def by_participant(sentences: Sequence[Sequence[str]]) -> str:
     return " ".join(texts)
 
 
-def on_classes(typed: Sequence[str], names: Sequence[str]) -> str:
+def _on_classes(typed: Sequence[str], names: Sequence[str]) -> str:
     """The events or the rule behind each class, where its name does not say it all."""
     own = [f'"{text}"' for text in typed if text not in names]
     return f"Classes were defined by their events, as {listed(own, len(own))}." if own else ""
 
 
-def on_trials(records: Sequence[Record], classes: Sequence[str], settings: Settings) -> str:
+def _on_trials(records: Sequence[Record], classes: Sequence[str], settings: Settings) -> str:
     """From the signal to the features, for one table or for each participant of a study."""
 
     def each(sentences: Callable[[Record], Sequence[str]]) -> str:
-        return by_participant([sentences(record) for record in records])
+        return _by_participant([sentences(record) for record in records])
 
     channels = ranging([record.channels for record in records])
     files = counted(sum(record.files for record in records), "file")
@@ -156,23 +201,21 @@ def _on_counts(records: Sequence[Record], classes: Sequence[str]) -> str:
     return f"Of {counted(sum(kept) + dropped, 'trial')}, {lost} dropped, leaving {leaving}{each}."
 
 
-def _on_rows(table: Comparison) -> str:
-    steps = "Clipping and whitening use" if table.request.settings.clip else "Whitening uses"
-    fitted = "were" if table.request.settings.clip else "was"
-    trials = "the training recordings" if table.design.folds.whole_files else "all trials"
+def _on_own_rows(table: Comparison) -> str:
+    """The user's combinations, and the trials that prepared the features of all rows."""
     own = [
         f'"{row.name}" ({listed(row.channels)})'
         for row in table.rows
         if not row.single and row.channels != table.rows[0].channels
     ]
-    return (
-        f"{ON_ROWS} "
-        + (f"So were these combinations, without whitening: {listed(own)}. " if own else "")
-        + f"{steps} no labels and {fitted} fitted on {trials}."
-    )
+    combinations = f"So were these combinations, without whitening: {listed(own)}. " if own else ""
+    trials = "the training recordings" if table.design.folds.whole_files else "all trials"
+    if table.settings.clip:
+        return f"{combinations}Clipping and whitening use no labels and were fitted on {trials}."
+    return f"{combinations}Whitening uses no labels and was fitted on {trials}."
 
 
-def on_models(settings: Settings, cases: str = "trials") -> str:
+def _on_models(settings: Settings, cases: str) -> str:
     names = settings.classifier
     sentences = [f"Features were standardised on the training {cases}."]
     if settings.derive != "none":
@@ -198,46 +241,89 @@ def on_models(settings: Settings, cases: str = "trials") -> str:
     return " ".join(sentences)
 
 
-def on_variance(cross_validated: bool) -> str:
-    """For the intervals and the paired tests of one table."""
-    doubled = ", and doubled for the overlap of training sets" if cross_validated else ""
+def _on_design(study: Study) -> str:
+    folds = _by_participant([outcome.folding for outcome in study.outcomes])
+    if study.between:
+        return (
+            "Each participant was one case: the mean of their trials' features. Whitening and the "
+            f"clipping of those means were fitted on the training participants. {folds}"
+        )
+    if study.across:
+        return (
+            "Each participant in turn tested models trained on all the others. Clipping and "
+            "whitening were fitted without that participant and without every fourth one counted "
+            "from them. Their held-out scores were centred within each file, "
+            "or within stretches of it where a class came later on average, and pooled for the "
+            "AUC (Fawcett, 2006). The group's AUC is the mean of the participants'."
+        )
+    by_file = study.settings.scheme == "by-file"
     return (
-        "The 95% intervals are t intervals with the variance of DeLong et al., 1988, summed within "
-        f"blocks{doubled}. They were widened to Wilson's interval for n effective trials where "
-        "that reached further, with n = 3 × positives × negatives / (trials + 1). Paired t-tests "
-        "used the same variance for the difference d of two AUCs, but at least (d² + 1/n) / n. "
-        "The band of a curve covers Wilson's 95% intervals of sensitivity and specificity."
+        f"Each participant had models of their own. {folds} Clipping and whitening use no labels "
+        f"and were fitted on {'the training files' if by_file else 'all of their trials'}. "
+        "The group's AUC is the mean of the participants'."
     )
 
 
-def _on_statistics(table: Comparison) -> str:
+def _on_tests(table: Comparison) -> str:
     folds = table.design.folds
     if folds.confounded:
         return "Class and time were confounded, so no interval or p-value was computed."
     if not table.evidence:
         return "No interval or p-value was computed."
-    sentences = [on_variance(len(folds) > 1), ON_COMBINING]
+    sentences = [ON_VARIANCE.format(doubled=DOUBLED if len(folds) > 1 else ""), ON_COMBINING]
     if tested := sum(evidence.p is not None for evidence in table.evidence.values()):
         how = "in the test recordings" if len(folds) == 1 else "within folds, with refitting"
         sentences.append(
             f"One-sided p-values against chance come from "
             f"{counted(table.permutations, 'permutation')} of the labels {how} (seed "
-            f"{table.request.settings.seed}), and were corrected for {counted(tested, 'result')} "
+            f"{table.settings.seed}), and were corrected for {counted(tested, 'result')} "
             "by the maximum statistic (Nichols and Holmes, 2002). The best channel was held "
             "against the highest AUC of any channel in each permutation."
         )
     return " ".join(sentences)
 
 
-def on_controls(controls: Sequence[Control]) -> str:
-    run = [f'"{each.name}", {CONTROLS[each.name]}' for each in controls if not each.not_run]
+def _on_group_tests(study: Study) -> str:
+    first = study.outcomes[0]
+    if study.between:
+        variance = ON_VARIANCE.format(doubled=DOUBLED)
+        chance = f"{first.permutations} permutations of participants within folds, with refitting"
+    elif not study.testable:
+        return "No group test was valid."
+    elif study.across:
+        variance = (
+            "Intervals, bands and paired t-tests over participants used a variance corrected for "
+            "the overlap of training sets (Nadeau and Bengio, 2003), and no p was taken to be "
+            "smaller than that of all participants agreeing in sign."
+        )
+        swaps = first.extra.shape[1]
+        chance = f"{swaps} swaps of the class names within whole participants, with refitting"
+    else:
+        variance = "Intervals and bands are t intervals, and paired tests were sign-flip tests."
+        flips = min(FLIPS, 2 ** len(study.outcomes) - 1)
+        chance = f"{flips:,} sign flips of the participants' AUC − 0.5"
+    sentences = [variance, ON_COMBINING]
+    if study.tested:
+        sentences.append(
+            f"One-sided p-values against chance come from {chance} (seed "
+            f"{study.settings.seed}), corrected by the maximum statistic (Nichols and "
+            "Holmes, 2002)."
+        )
+    return " ".join(sentences)
+
+
+def _on_controls(table: ResultTable) -> str:
+    run = [f'"{each.name}", {CONTROLS[each.name]}' for each in table.controls if not each.not_run]
     if not run:
         return ""
-    return (
+    text = (
         f"Controls were logistic regressions on the same folds: {'; '.join(run)}. Each had a "
         "one-sided t-test against 0.5 with the variance of the intervals, corrected for the "
         "controls (Holm, 1979)."
     )
+    if table.averaged:
+        text += " The participants' p-values of each control were pooled by Stouffer's method."
+    return text
 
 
 def references(text: str) -> list[str]:

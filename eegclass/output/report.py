@@ -17,7 +17,6 @@ from eegclass.comparison.result_table import CELL
 from eegclass.files import Stamp, changed_since, checksum, resource, utf8
 from eegclass.output.methods import methods_text, references
 from eegclass.output.on_screen import USUAL, OnScreen
-from eegclass.output.study_methods import study_methods
 from eegclass.output.study_tables import files_table, participants_table, problems_table
 from eegclass.output.tables import (
     auc_table,
@@ -56,7 +55,6 @@ class _Parts(NamedTuple):
     summary: str
     figures: Mapping[str, Figure | Composite]  # by their captions, as the tables are
     tables: Mapping[str, Table]
-    methods: str
     files: Sequence[Path]
     read: Collection[Stamp]  # the files as they were at the time of the analysis
     alerts: Sequence[str] = ()  # they stand above the findings
@@ -84,7 +82,7 @@ def report_html(
         for figure in answer.figures:
             figures[f"{figure.name}: {answer.text}" if answer.text else figure.name] = figure
     sentences = (text for answer in answers for text in _BETWEEN_SENTENCES.split(answer.method))
-    methods = " ".join([parts.methods, *dict.fromkeys(filter(None, sentences))])
+    methods = " ".join([methods_text(table), *dict.fromkeys(filter(None, sentences))])
     pairs = pairs_table(table)
     if len(table.classifiers) == 1:  # so that the p-values fit on the page
         pairs = without(pairs, "classifier_a", "classifier_b")
@@ -136,7 +134,6 @@ def _of_recording(table: Comparison, pipeline: Pipeline, screen: OnScreen) -> _P
             "Trials kept and dropped.": counts_table(table),
             "Each dropped trial, by its onset in seconds.": dropped_table(table),
         },
-        methods=methods_text(table),
         files=[part for recording in on_disk for part in (recording.path, *recording.parts)],
         read=stamps_when_read(pipeline),
     )
@@ -153,7 +150,6 @@ def _of_study(study: Study, screen: OnScreen) -> _Parts:
             "What was left out, and why.": problems_table(study),
             "The recordings of each participant.": files_table(study.plan),
         },
-        methods=study_methods(study),
         files=[run.file for run in study.plan.runs],
         read=study.read,
         alerts=[study.shortfall] if study.problems else [],

@@ -21,7 +21,6 @@ from eegclass.output.tables import (
     pairs_table,
 )
 from eegclass.studies import Plan, Study
-from eegclass.studies.individuals import headline_cell, individuals
 from eegclass.studies.results import known
 from eegclass.table import Table
 
@@ -38,10 +37,10 @@ def each_auc_table(study: Study) -> Table:
 
 def participants_table(study: Study, cell: Cell | None = None) -> Table:
     """Each participant's own result in one cell, by default the headline, and what casts doubt."""
-    cell = cell or headline_cell(study)
+    cell = cell or study.headline_cell
     names = list(dict.fromkeys(c.name for outcome in study.outcomes for c in outcome.controls))
     rows = []
-    for outcome, auc, evidence, accuracy in individuals(study, cell):
+    for outcome, auc, evidence, accuracy in study.individuals(cell):
         record, aucs = outcome.records[0], {each.name: each.auc for each in outcome.controls}
         decoding = ", ".join(f"{c.name} {c.auc:.2f}" for c in outcome.controls if c.decodes)
         counts = outcome.trials, record.dropped

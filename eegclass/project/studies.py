@@ -18,7 +18,8 @@ from eegclass.comparison import Cell, Pair
 from eegclass.files import stamps
 from eegclass.project.kept import KeptStudy
 from eegclass.studies import Plan, Store, Study, Workers, run_study
-from eegclass.studies.group import with_findings, with_tests
+from eegclass.studies.findings import with_findings
+from eegclass.studies.group import with_tests
 from eegclass.studies.results import Problem
 from eegclass.studies.store import as_tuples, packed, unpacked
 

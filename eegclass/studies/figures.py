@@ -13,7 +13,6 @@ from eegclass.plotting.marks import Axis, Boxes, Figure, Image, Line, Mark, Plot
 from eegclass.plotting.roc import MOST_LABELS, column_title, roc_figure
 from eegclass.plotting.scalp import auc_maps
 from eegclass.settings.catalogue import BEST_CHANNEL
-from eegclass.studies.individuals import individuals
 from eegclass.studies.results import Study
 from eegclass.words import counted
 
@@ -82,7 +81,7 @@ def _beats_luck(study: Study, cells: list[Cell]) -> NDArray[np.bool_]:
     place = {subject: number for number, subject in enumerate(study.subjects)}
     found = np.zeros((len(place), len(cells)), bool)
     for column, cell in enumerate(cells):
-        for each in individuals(study, cell) if cell in study.index else ():
+        for each in study.individuals(cell) if cell in study.index else ():
             found[place[each.outcome.subject], column] = each.evidence.significant
     return found
 

@@ -1,27 +1,26 @@
-"""The group's tests, against chance and in pairs, and its findings and notes."""
+"""The group's tests: against chance, in pairs, and of its controls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from eegclass.comparison import Cell, Evidence, Pair
-from eegclass.comparison.findings import findings
 from eegclass.comparison.pairs import KINDS, RIVALS, Family, asked, of_rivals
+from eegclass.comparison.result_table import Control, corrected
 from eegclass.settings.catalogue import BEST_CHANNEL
-from eegclass.statistics import LEVEL, Tally
+from eegclass.statistics import Tally
+from eegclass.statistics.estimates import CROSS_VALIDATION
 from eegclass.statistics.group import sign_flips, t_test
 from eegclass.statistics.roc import Flags
-from eegclass.studies.controls import group_controls
-from eegclass.studies.individuals import headline_cell, on_prevalence
-from eegclass.studies.order import on_order
 from eegclass.studies.pairing import over_participants
 from eegclass.studies.results import Floats, Study, known
-from eegclass.words import merged_notes
 
 KINDS_BY_ROW = f"{KINDS}, by row"
 OTHER_COMBINATIONS = "other combinations against best channel"
+SMALLEST_P = 1e-12  # so that no participant counts without bound
 
 
 def families(study: Study) -> Iterator[Family]:
@@ -81,40 +80,29 @@ def _pairs(study: Study) -> Iterator[Pair]:
         )
 
 
-def with_findings(study: Study) -> Study:
-    notes = [*study.plan.notes, *study.notes, *_cautions(study)]
-    notes += merged_notes({outcome.subject: outcome.notes for outcome in study.outcomes})
-    found = {
-        column: replace(each, warnings=(*study.outcomes[0].confounds, *each.warnings))
-        for column, each in findings(study, study.pairs).items()
-    }
-    prevalence = on_prevalence(study, headline_cell(study))
-    return replace(study, findings_by_column=found, notes=tuple(notes), prevalence=prevalence)
+def group_controls(study: Study) -> tuple[Control, ...]:
+    if len(study.outcomes) == 1:
+        return study.outcomes[0].controls
+    by_control = zip(*(outcome.controls for outcome in study.outcomes), strict=True)
+    return corrected(_of_group(each, study.across) for each in by_control)
 
 
-def _cautions(study: Study) -> Iterator[str]:
-    if study.between:
-        return
-    outcomes, count = study.outcomes, len(study.outcomes)
-    if advice := on_order(study):
-        yield advice
-    elif count == 1:
-        yield "There is one participant, so there is no group test. Check the grouping."
-    if study.testable and study.smallest_p > LEVEL:
-        yield (
-            f"With {count} participants, p is at least {study.smallest_p:.3g} and cannot "
-            f"reach {LEVEL}. A group test needs {6 if study.across else 5} or more."
-        )
-    elif study.testable and count < 6:
-        yield f"With {count} participants, a two-sided test cannot reach {LEVEL}. It needs 6."
-    if len({frozenset(c.name.casefold() for c in o.channels) for o in outcomes}) > 1:
-        yield (
-            "Participants differ in their channels. A channel's numbers come from those who have "
-            'it, and "all" means all of a participant\'s own.'
-        )
-    ends = [record.window[1] for record in study.records]
-    if max(ends) - min(ends) > 0.02:
-        yield (
-            f"Trials end between {min(ends):.3g} and {max(ends):.3g} s, as each participant's "
-            "shortest event does. Set the trial end to give all the same."
-        )
+def _of_group(each: Sequence[Control], shared_training: bool) -> Control:
+    """The mean AUC with its t interval, and the participants' p-values pooled (Stouffer).
+
+    A control asks whether these recordings hold an artefact, not whether the population would. So
+    unlike the group's own test, it can give a warning in a study of few people.
+    """
+    name, run = each[0].name, [control for control in each if not control.not_run]
+    if not run:
+        return each[0]
+    aucs = np.array([[control.auc for control in run]], float)
+    low = high = p = None
+    if len(run) > 1:
+        low, high = known(np.clip(t_test(aucs, shared_training=shared_training)[:2], 0, 1).ravel())
+    if tested := [control.p for control in run if control.p is not None]:
+        z = ndtri(np.clip(tested, SMALLEST_P, 1 - SMALLEST_P))
+        p = float(ndtr(z.sum() / np.sqrt(len(z) * (CROSS_VALIDATION if shared_training else 1))))
+    without = [control.auc_without for control in run if control.auc_without is not None]
+    mean_without = float(np.mean(without)) if len(without) == len(run) else None
+    return Control(name, float(aucs.mean()), low, high, p, auc_without=mean_without)

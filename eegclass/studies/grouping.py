@@ -1,18 +1,14 @@
 """The place of every recording: guessed from its path, corrected by the user, and filtered."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from eegclass.errors import InputError
-from eegclass.files import reading
-from eegclass.recordings.bids import read_table
 from eegclass.recordings.recording import composed
 from eegclass.settings.study import StudyChoices
-from eegclass.studies.listing import LARGEST_TABLE, group_columns, participants_table, read_groups
+from eegclass.studies.listing import participants_table, read_groups
 from eegclass.studies.naming import Run, alike, common_folder, folders_of, guess_runs
-from eegclass.text import decoded
 
 FOLDER = "folder"  # as `group_by`: the top folder of a participant's files is the class
 
@@ -73,9 +69,7 @@ def with_groups(runs: Sequence[Run], choices: StudyChoices) -> list[Run]:
     if any(run.subject not in given for run in runs):
         table = participants_table(files, choices)
         if table and (choices.participants or choices.group_by or not given):
-            subjects = {run.subject for run in runs}
-            read = _bids_groups if _is_bids(table, subjects) else read_groups
-            groups = read(table, choices.group_by, subjects)
+            groups = read_groups(table, choices.group_by, {run.subject for run in runs})
     groups |= given
     spellings: dict[str, str] = {}
     names = [run.group or composed(groups.get(run.subject, "")) for run in runs]
@@ -83,32 +77,3 @@ def with_groups(runs: Sequence[Run], choices: StudyChoices) -> list[Run]:
         replace(run, group=spellings.setdefault(name.casefold(), name))
         for run, name in zip(runs, names, strict=True)
     ]
-
-
-def _is_bids(table: Path, subjects: Collection[str]) -> bool:
-    """A participants.tsv that names participants as BIDS does. Other tables are hand-made."""
-    if table.name != "participants.tsv" or not all(s.startswith("sub-") for s in subjects):
-        return False
-    with reading(table), table.open("rb") as file:
-        lines = decoded(file.read(LARGEST_TABLE)).replace('"', "").splitlines()
-    header, *rows = [line.strip().split("\t") for line in lines if line.strip()] or [[]]
-    if "participant_id" not in header:
-        return False
-    key = header.index("participant_id")
-    return all(len(row) > key and row[key].startswith("sub-") for row in rows)
-
-
-def _bids_groups(path: Path, group_by: str | None, subjects: Collection[str]) -> dict[str, str]:
-    """Only participant_id says who a row is, by the exact label. Only "n/a" is no class."""
-    table = read_table(path)
-    columns = {alike(name): name for name in table.columns if name != "participant_id"}
-    wanted = group_columns(path, group_by, columns)
-    groups: dict[str, str] = {}
-    for subject, group in zip(
-        table.cells("participant_id"), table.columns[columns[wanted[0]]], strict=True
-    ):
-        if not group or subject not in subjects:
-            continue
-        if groups.setdefault(subject, group).casefold() != group.casefold():
-            raise InputError(f"{path.name} gives {subject} two classes. Keep one.")
-    return groups

@@ -8,9 +8,12 @@ from pathlib import Path
 from eegclass.errors import InputError
 from eegclass.files import absolute, reading
 from eegclass.recordings import find_recordings
+from eegclass.recordings.bids import read_table
 from eegclass.recordings.text_tables import glance, text_of
 from eegclass.settings.study import Assignment, StudyChoices
 from eegclass.studies.naming import alike, common_folder
+from eegclass.table import unguarded
+from eegclass.text import decoded
 from eegclass.words import listed
 
 FILE = "file", "files", "path", "file name", "filename", "file path", "filepath", "recording"
@@ -77,7 +80,7 @@ def participant_columns(path: Path) -> list[str]:
     return [name for name in names if name and name not in SUBJECT + FILE]
 
 
-def group_columns(path: Path, group_by: str | None, columns: Collection[str]) -> list[str]:
+def _group_columns(path: Path, group_by: str | None, columns: Collection[str]) -> list[str]:
     """Those of a table's columns that can hold the participants' classes."""
     wanted = [name for name in ([alike(group_by)] if group_by else GROUP) if name in columns]
     if not wanted:
@@ -89,14 +92,40 @@ def group_columns(path: Path, group_by: str | None, columns: Collection[str]) ->
 
 
 def read_groups(path: Path, group_by: str | None, subjects: Collection[str]) -> dict[str, str]:
-    """The class of each participant that has one. "7", "S7" and "sub-007" may name the same."""
-    wanted = group_columns(path, group_by, participant_columns(path))
+    """The class of each participant that has one.
+
+    In a hand-made table, "7", "S7" and "sub-007" may name the same participant. In a BIDS table
+    only participant_id says who a row is, by the exact label, and only "n/a" is no class.
+    """
+    named: Iterable[tuple[str, str | None]]
+    if _is_bids(path, subjects):
+        table = read_table(path)
+        columns = {alike(name): name for name in table.columns if name != "participant_id"}
+        column = columns[_group_columns(path, group_by, columns)[0]]
+        named = zip(table.cells("participant_id"), table.columns[column], strict=True)
+    else:
+        wanted = _group_columns(path, group_by, participant_columns(path))
+        named = ((subject, _cell(row, wanted)) for subject, row in _rows_of(path, subjects))
     groups: dict[str, str] = {}
-    for subject, row in _rows_of(path, subjects):
-        group = _cell(row, wanted)
-        if group and groups.setdefault(subject, group).casefold() != group.casefold():
+    for subject, group in named:
+        if not group or subject not in subjects:
+            continue
+        if groups.setdefault(subject, group).casefold() != group.casefold():
             raise InputError(f"{path.name} gives {subject} two classes. Keep one.")
     return groups
+
+
+def _is_bids(table: Path, subjects: Collection[str]) -> bool:
+    """A participants.tsv that names participants as BIDS does. Other tables are hand-made."""
+    if table.name != "participants.tsv" or not all(s.startswith("sub-") for s in subjects):
+        return False
+    with reading(table), table.open("rb") as file:
+        lines = decoded(file.read(LARGEST_TABLE)).replace('"', "").splitlines()
+    header, *rows = [line.strip().split("\t") for line in lines if line.strip()] or [[]]
+    if "participant_id" not in header:
+        return False
+    key = header.index("participant_id")
+    return all(len(row) > key and row[key].startswith("sub-") for row in rows)
 
 
 def read_traits(path: Path, subjects: Collection[str]) -> dict[str, dict[str, str]]:
@@ -156,7 +185,5 @@ def _rows(path: Path, keys: Sequence[str]) -> list[dict[str, str]]:
 
 
 def _cell(row: dict[str, str], names: Iterable[str]) -> str | None:
-    value = next((row[name] for name in names if name in row), "")
-    # An apostrophe guards a name in eegclass's own tables from being run as a formula.
-    value = value[1:] if value[:2] in ("'=", "'+", "'-", "'@") else value
+    value = unguarded(next((row[name] for name in names if name in row), ""))
     return None if value.lower() in _MISSING else value

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import factorial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from eegclass.comparison import Cell, Control, Pair, ResultTable, Row, Scored
+from eegclass.comparison import Cell, Control, Evidence, Pair, ResultTable, Row, Scored
 from eegclass.comparison.held_out import HeldOut
 from eegclass.comparison.record import Record
 from eegclass.comparison.result_table import CONFOUNDED, Accuracy, Curve
@@ -123,6 +124,13 @@ class GroupResult:
             return Curve(fpr, tpr, tpr, tpr)
         low, high, _ = t_test(study.heights(self.cell).T, shared_training=study.across)
         return Curve(fpr, tpr, _stepped(low), _stepped(high))
+
+
+class Individual(NamedTuple):
+    outcome: Outcome
+    auc: float
+    evidence: Evidence
+    accuracy: Accuracy
 
 
 def _stepped(heights: Floats) -> Floats:
@@ -335,10 +343,25 @@ class Study(ResultTable[GroupResult]):
     def heights(self, cell: Cell) -> Floats:
         """(participants who have the cell, steps): their curves between the `edges`."""
         middles = (self.edges[1:] + self.edges[:-1]) / 2
-        curves = (outcome.curves[place] for outcome, place in self.places_of(cell))
+        curves = (outcome.curves[place] for outcome, place in self._places_of(cell))
         return np.array([curve[(middles * len(curve)).astype(int)] for curve in curves])
 
-    def places_of(self, cell: Cell) -> list[tuple[Outcome, int]]:
+    @property
+    def headline_cell(self) -> Cell:
+        """It is fixed beforehand, so a participant's p for it needs no correction."""
+        column = self.main_features, self.classifiers[0]
+        return Cell(self.headline_row(*column).name, *column)
+
+    def individuals(self, cell: Cell) -> list[Individual]:
+        """Those who have this cell. With classes of participants, nobody has their own result."""
+        found = []
+        for outcome, place in self._places_of(cell) if self.averaged else ():
+            auc, _, low, high, p, corrected, _, *accuracy = outcome.numbers[place].tolist()
+            evidence = Evidence(*known([low, high, p, corrected]))
+            found.append(Individual(outcome, auc, evidence, Accuracy(*accuracy)))
+        return found
+
+    def _places_of(self, cell: Cell) -> list[tuple[Outcome, int]]:
         """The outcomes that have this cell, each with the cell's place among its own."""
         return [
             (outcome, place)

@@ -12,7 +12,8 @@ from eegclass.studies.cluster import Cluster
 from eegclass.studies.designs.across import leave_each_out
 from eegclass.studies.designs.between import classify_participants
 from eegclass.studies.designs.within import each_alone
-from eegclass.studies.group import with_findings, with_tests
+from eegclass.studies.findings import with_findings
+from eegclass.studies.group import with_tests
 from eegclass.studies.participant import open_runs
 from eegclass.studies.plan import Plan
 from eegclass.studies.results import Study

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from eegclass.output.folder import write_folder
-from eegclass.output.methods import methods_text, on_classes, references
+from eegclass.output.methods import _on_classes, methods_text, references
 from eegclass.output.report import CHANGED, GONE, notebook_html, report_html
 from eegclass.output.tables import headline_table, pairs_table
 from eegclass.settings.file import read_settings
@@ -110,5 +110,5 @@ def test_test_recordings_and_confounded_designs_get_their_own_methods(odd, tmp_p
 
 
 def test_the_methods_give_the_rule_behind_a_class():
-    assert '"go=1 after 2"' in on_classes(["go=1 after 2", "3"], ["go", "3"])
-    assert not on_classes(["1", "2"], ["1", "2"])
+    assert '"go=1 after 2"' in _on_classes(["go=1 after 2", "3"], ["go", "3"])
+    assert not _on_classes(["1", "2"], ["1", "2"])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from eegclass.output.study_methods import study_methods
+from eegclass.output.methods import methods_text
 from eegclass.output.study_tables import each_score_csv, study_tables
 from eegclass.project.kept import MOST_STUDIES, KeptStudy, with_study
 from eegclass.project.storage import Project, load_project, save_project
@@ -19,7 +19,7 @@ def steps(plan, kept=()):
 
 def contents(study):
     tables = [table.csv() for table in study_tables(study)]
-    return tables, each_score_csv(study)[:], study.findings, study.notes, study_methods(study)
+    return tables, each_score_csv(study)[:], study.findings, study.notes, methods_text(study)
 
 
 @pytest.mark.parametrize("design", ["within", "across", "between"])

@@ -8,7 +8,7 @@ from scipy import stats
 
 from eegclass.comparison import Cell
 from eegclass.errors import InputError
-from eegclass.output.study_methods import study_methods
+from eegclass.output.methods import methods_text
 from eegclass.settings.file import make_choices, settings_text
 from eegclass.statistics import relabel
 from eegclass.studies.designs import confounds
@@ -52,7 +52,7 @@ def test_a_site_is_reported_and_held_fixed(two_sites):
     held = studied(two_sites, {"hold_fixed": "Site"}, permutations=99)
     assert held.evidence[OF_SITE].p > 0.05 and held.evidence[OF_GROUP].significant
     assert '"site"' not in " ".join(held.outcomes[0].confounds)
-    assert '"site" was held fixed' in study_methods(held)
+    assert '"site" was held fixed' in methods_text(held)
 
 
 @pytest.mark.parametrize(

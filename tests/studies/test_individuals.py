@@ -11,11 +11,10 @@ from sklearn.metrics import roc_auc_score
 
 import eegclass
 from eegclass.output.folder import write_folder
+from eegclass.output.methods import methods_text
 from eegclass.output.report import report_html
-from eegclass.output.study_methods import study_methods
 from eegclass.output.study_tables import each_score_csv, participants_table
-from eegclass.studies.individuals import prevalence_of
-from eegclass.studies.order import on_order, shared_order
+from eegclass.studies.findings import on_order, prevalence_of, shared_order
 from tests.studies.people import QUICK, crowd, planned, record, studied
 
 
@@ -106,7 +105,7 @@ def test_one_block_a_class_leads_to_the_design_across(tmp_path):
     assert "--design across" in on_order(within) and on_order(within) in within.notes
     across = studied(tmp_path, {"design": "across"}, permutations=7, **options)
     assert across.tested and 'everyone had "open" first' in on_order(across)
-    assert "order of the classes" in study_methods(across)
+    assert "order of the classes" in methods_text(across)
 
     shutil.copy(tmp_path / "S1R01_raw.fif", tmp_path / "S4R03_raw.fif")
     shutil.copy(tmp_path / "S1R02_raw.fif", tmp_path / "S4R02_raw.fif")

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 import eegclass
 from eegclass.comparison import Cell, Pipeline
 from eegclass.features import extract
-from eegclass.output.study_methods import study_methods
+from eegclass.output.methods import methods_text
 from eegclass.settings import Extraction
 from eegclass.studies.designs.between import participant_folds
 from tests.studies.people import crowd, record, studied
@@ -128,7 +128,7 @@ def test_the_methods_say_how_participants_differed(tmp_path, design):
         raw.set_annotations(mne.Annotations(2 + 2 * np.arange(20), length, ["a", "b"] * 10))
         raw.save(tmp_path / f"S0{number}_raw.fif", verbose=False)
     study = eegclass.study(tmp_path, ("a", "b"), design=design, jobs=1, store=False, permutations=0)
-    text = study_methods(study._table)
+    text = methods_text(study._table)
     if design == "within":
         assert "2 to 3 channels" in text and "128 Hz (2 participants)" in text
         assert "0 to 0.5 s after each event (1 participant)" in text

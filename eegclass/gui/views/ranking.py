@@ -10,8 +10,7 @@ from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import across, button, card, down, holding, in_window_words, label, tip
 from eegclass.output.study_tables import participants_table
 from eegclass.studies import GroupResult, Study
-from eegclass.studies.individuals import on_prevalence
-from eegclass.studies.order import on_order
+from eegclass.studies.findings import on_order, on_prevalence
 from eegclass.table import Table, printed
 from eegclass.words import natural
 

@@ -21,7 +21,6 @@ from eegclass.models.classifiers import is_fast
 from eegclass.settings.catalogue import COMBINERS, STACKED
 from eegclass.statistics import split_trials
 from eegclass.statistics.group import renamings
-from eegclass.studies.controls import group_controls
 from eegclass.studies.designs.cohort import (
     Cohort,
     all_done,
@@ -37,6 +36,7 @@ from eegclass.studies.designs.joint import (
     joined_controls,
 )
 from eegclass.studies.designs.member import Controls, Member
+from eegclass.studies.group import group_controls
 from eegclass.studies.participant import outcome_of
 from eegclass.studies.plan import Plan
 from eegclass.studies.results import Floats, Outcome, Study
