@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 import eegclass
 from eegclass.files import utf8, with_stray_bytes
 from eegclass.output.repeating import command_text
-from eegclass.output.sheets import table_bytes
 from eegclass.saved_models.format import load_model
 from eegclass.settings.file import make_request, settings_text
-from eegclass.table import Table
+from eegclass.table import Table, table_bytes
 from tests.studies.people import QUICK, record
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")

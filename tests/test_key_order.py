@@ -9,7 +9,7 @@ import tomli_w
 
 from eegclass.errors import InputError
 from eegclass.output.saving import LEDGER, save_folder
-from eegclass.output.study_tables import each_auc_table
+from eegclass.output.tables import each_auc_table
 from eegclass.project.storage import Project, load_project, save_project
 from eegclass.project.workspace import Pin, Workspace
 from eegclass.settings.file import make_request, read_settings, settings_text

@@ -33,7 +33,7 @@ def failing(error):
     ("options", "cause"),
     [
         ("--out out --tables fold", 'no table "fold"'),
-        ("--out out --tables folds.docx", 'cannot be saved as "docx"'),
+        ("--out out --tables folds.docx", 'no table format "docx"'),
         ("--out . --tables folds", "eegclass did not write it"),
         ("--out out --ask equation --rows Oz", "Oz"),
         (f"--out new/{LONG}", "Choose a shorter name"),

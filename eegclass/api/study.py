@@ -17,14 +17,15 @@ from eegclass.comparison import Result
 from eegclass.errors import InputError, one_of
 from eegclass.output.against import against_earlier, read_earlier
 from eegclass.output.folder import check_out, write_folder
-from eegclass.output.study_tables import (
+from eegclass.output.tables import (
+    auc_table,
     each_auc_table,
     files_table,
     group_pairs_table,
+    pairs_table,
     participants_table,
     score_tables,
 )
-from eegclass.output.tables import auc_table, pairs_table
 from eegclass.questions.answer import Answer
 from eegclass.settings.file import make_choices, make_request
 from eegclass.settings.study import StudyChoices

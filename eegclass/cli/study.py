@@ -19,10 +19,10 @@ from eegclass.words import counted, listed
 from eegclass.work import Watcher
 
 if TYPE_CHECKING:
-    from eegclass.questions.answer import Answer
-    from eegclass.studies import Plan, Study
+    from eegclass.studies import Plan
 
-PARTIAL = 3
+PARTIAL = 3  # the exit status
+MOST_PRINTED = 8  # participants whose files are printed above the results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,11 +64,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from eegclass.cli.terminal import answer_lines
+    from eegclass.cli.terminal import answer_lines, print_results
     from eegclass.output.against import against_earlier, read_earlier
     from eegclass.output.folder import check_out, write_folder
-    from eegclass.studies import find_study, plan_study
-    from eegclass.studies.asking import require_answerable
+    from eegclass.studies import find_study, plan_study, run_study
+    from eegclass.studies.asking import ask_group, require_answerable
 
     out, request = arguments.out, request_from(arguments)
     require_out(arguments, "report", "ask")
@@ -84,16 +84,21 @@ def run(arguments: argparse.Namespace) -> int:
     earlier = read_earlier(arguments.against, plan, out) if arguments.against else None
     if out:
         check_out(plan, out, arguments.report)
-    study, refusals = _computed(plan, arguments), Refusals()
-    answers = []
+    study = _on_workers(partial(run_study, plan), arguments)
+    answers, refusals = [], Refusals()
     for name in arguments.ask:
         with refusals.optional():
-            answers.append(_answer(study, name, arguments))
+            ask = partial(ask_group, study, name, rows=arguments.rows)
+            answers.append(_on_workers(ask, arguments))
     if earlier:
         with refusals.optional():
             answers.append(against_earlier(study, earlier))
     try:
-        _print_study(study)
+        _print_grouping(study.plan, MOST_PRINTED)
+        if study.reused:
+            print(f"Took {counted(study.reused, 'participant')} from an earlier run.")
+        print()
+        print_results(study)
         for line in answer_lines(answers):
             print(line)
     finally:  # a closed pipe must not cost the files
@@ -119,18 +124,6 @@ class _Log(Watcher):
         print(text, file=sys.stderr, flush=True)
 
 
-def _computed(plan: "Plan", arguments: argparse.Namespace) -> "Study":
-    from eegclass.studies import run_study
-
-    return _on_workers(partial(run_study, plan), arguments)
-
-
-def _answer(study: "Study", name: str, arguments: argparse.Namespace) -> "Answer":
-    from eegclass.studies.asking import ask_group
-
-    return _on_workers(partial(ask_group, study, name, rows=arguments.rows), arguments)
-
-
 def _on_workers(
     start: Callable[..., Generator[work.Outcome]], arguments: argparse.Namespace
 ) -> work.Outcome:
@@ -154,13 +147,3 @@ def _print_grouping(plan: "Plan", most: int) -> None:
         print(f"{name}: {files}")
     if more := len(plan.participants[most:]):
         print(f"and {counted(more, 'more participant')}; --list prints them all.")
-
-
-def _print_study(study: "Study") -> None:
-    from eegclass.cli.terminal import print_results
-
-    _print_grouping(study.plan, 8)
-    if study.reused:
-        print(f"Took {counted(study.reused, 'participant')} from an earlier run.")
-    print()
-    print_results(study)

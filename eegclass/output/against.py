@@ -7,7 +7,7 @@ from pathlib import Path
 from eegclass.comparison import Cell, Pair
 from eegclass.errors import InputError
 from eegclass.files import absolute, reading, with_stray_bytes
-from eegclass.output.study_tables import group_pairs_table
+from eegclass.output.tables import group_pairs_table
 from eegclass.questions.answer import Answer
 from eegclass.settings.cells import GroupPin
 from eegclass.settings.file import make_choices, make_request

@@ -9,9 +9,16 @@ from eegclass.comparison.as_read import stamps_when_read
 from eegclass.files import absolute, changed_since, utf8
 from eegclass.output.on_screen import USUAL, OnScreen
 from eegclass.output.report import REPORT, report_html
-from eegclass.output.saving import check_folder, inputs_of, named_files, save_folder
-from eegclass.output.study_tables import each_score_csv, files_table, study_tables
-from eegclass.output.tables import auc_table, controls_table, pairs_table, scores_table
+from eegclass.output.saving import check_folder, inputs_of, save_folder
+from eegclass.output.tables import (
+    auc_table,
+    controls_table,
+    each_score_csv,
+    files_table,
+    pairs_table,
+    scores_table,
+    study_tables,
+)
 from eegclass.plotting.panels import Printable, caption_of
 from eegclass.plotting.printing.style import CAPTION, FORMATS
 from eegclass.questions.answer import Answer
@@ -24,29 +31,14 @@ from eegclass.saved_models.applying import (
 from eegclass.settings import Request
 from eegclass.settings.file import settings_text
 from eegclass.studies import Plan, Study
-from eegclass.studies.figures import FIGURES, study_figures
+from eegclass.studies.figures import FIGURES
+from eegclass.table import Table
 
 ENDINGS = CAPTION, *(f".{format}" for format in FORMATS)  # of the files of a figure
-NAMES = (
-    "auc.csv",
-    "scores.csv",
-    "pairs.csv",
-    "controls.csv",
-    "settings.toml",
-    *("roc" + ending for ending in ENDINGS),
-)
+OF_BOTH = "auc.csv", "scores.csv", "pairs.csv", "controls.csv", "settings.toml"
+NAMES = *OF_BOTH, *("roc" + ending for ending in ENDINGS)
 WITH_REPORT = REPORT, *("comparison" + ending for ending in ENDINGS)
-OF_STUDY = (
-    "auc.csv",
-    "group.csv",
-    "pairs.csv",
-    "controls.csv",
-    "participants.csv",
-    "scores.csv",
-    "problems.csv",
-    "files.csv",
-    "settings.toml",
-)
+OF_STUDY = *OF_BOTH, "group.csv", "participants.csv", "problems.csv", "files.csv"
 OF_PREDICTION = "scores.csv", "auc.csv", "predictions.png", "predictions" + CAPTION
 
 
@@ -79,7 +71,7 @@ def write_folder(
     if isinstance(table, Study):
         shown, features = screen.narrowed(table), screen.features or table.main_features
         tables = [*study_tables(table), files_table(table.plan, home)]
-        figures = [*study_figures(shown, features, screen.selected)]
+        figures = [each.draw(shown, features, screen.selected) for each in FIGURES.values()]
         settings = settings_text(table.request, home, table.plan.choices)
         inputs, kind = study_inputs(table.plan), "study"
     else:
@@ -88,11 +80,11 @@ def write_folder(
         figures = [screen.roc(table), screen.comparison(table)] if report else [screen.roc(table)]
         settings = settings_text(table.request, home, changed=_changed(pipeline))
         inputs, kind = inputs_of(table.request, pipeline.recordings), "run"
-    contents = named_files([each for each in tables if each.rows], figures)
+    contents = _named_files([each for each in tables if each.rows], figures)
     if isinstance(table, Study) and not table.between:
         contents["scores.csv"] = cast(bytes, each_score_csv(table))  # any buffer serves
     for answer in answers:
-        contents = named_files(answer.tables, answer.figures) | contents
+        contents = _named_files(answer.tables, answer.figures) | contents
     contents["settings.toml"] = settings.encode()
     if report:
         contents[REPORT] = report_html(table, pipeline, screen, answers, figures)
@@ -119,12 +111,21 @@ def check_prediction_out(folder: Path) -> None:
 
 
 def write_prediction(prediction: Prediction, folder: Path) -> None:
-    from eegclass.plotting.printing.drawing import figure_bytes
-
     tables = prediction_table(prediction), prediction_auc_table(prediction)
-    contents = {f"{table.name}.csv": table.csv() for table in tables}
-    figure = prediction_figure(prediction)
-    contents["predictions.png"] = figure_bytes(figure, "png")
-    if caption := caption_of(figure):
-        contents["predictions" + CAPTION] = utf8(caption + "\n")
+    contents = _named_files(tables, [prediction_figure(prediction)], ["png"])
     save_folder(contents, folder, prediction.inputs, "apply")
+
+
+def _named_files(
+    tables: Iterable[Table], figures: Iterable[Printable], formats: Sequence[str] = FORMATS
+) -> dict[str, bytes]:
+    """Each table as CSV and each figure in every format with its caption, by their file names."""
+    from eegclass.plotting.printing.drawing import figure_files
+
+    files = {f"{table.name}.csv": table.csv() for table in tables}
+    for figure in figures:
+        drawn = figure_files(figure, formats)
+        files |= {f"{figure.name}.{format}": content for format, content in drawn.items()}
+        if caption := caption_of(figure):
+            files[figure.name + CAPTION] = utf8(caption + "\n")
+    return files

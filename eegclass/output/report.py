@@ -17,18 +17,18 @@ from eegclass.comparison.result_table import CELL
 from eegclass.files import Stamp, changed_since, checksum, resource, utf8
 from eegclass.output.methods import methods_text, references
 from eegclass.output.on_screen import USUAL, OnScreen
-from eegclass.output.study_tables import files_table, participants_table, problems_table
 from eegclass.output.tables import (
     auc_table,
     counts_table,
     dropped_table,
+    files_table,
     headline_legend,
     headline_table,
     pairs_table,
-    without,
+    participants_table,
+    problems_table,
 )
-from eegclass.plotting.marks import Figure
-from eegclass.plotting.panels import Composite, Printable, caption_of
+from eegclass.plotting.panels import Printable, caption_of
 from eegclass.questions.answer import Answer
 from eegclass.questions.every_channel import every_channel_figure
 from eegclass.settings import Settings
@@ -53,7 +53,7 @@ class _Parts(NamedTuple):
 
     title: str
     summary: str
-    figures: Mapping[str, Figure | Composite]  # by their captions, as the tables are
+    figures: Mapping[str, Printable]  # by their captions, as the tables are
     tables: Mapping[str, Table]
     files: Sequence[Path]
     read: Collection[Stamp]  # the files as they were at the time of the analysis
@@ -85,7 +85,7 @@ def report_html(
     methods = " ".join([methods_text(table), *dict.fromkeys(filter(None, sentences))])
     pairs = pairs_table(table)
     if len(table.classifiers) == 1:  # so that the p-values fit on the page
-        pairs = without(pairs, "classifier_a", "classifier_b")
+        pairs = pairs.without("classifier_a", "classifier_b")
     tables = {
         headline_legend(table): headline_table(table),
         "Every result, with its 95% interval and p-values where they are valid.": auc_table(table),
@@ -118,7 +118,7 @@ def _of_recording(table: Comparison, pipeline: Pipeline, screen: OnScreen) -> _P
     if len(table.classifiers) > 1:
         model = f" The classifier is {classifier_words(shown.classifiers[0])}."
     band = "" if design.folds.confounded else BANDS.get(screen.mode, "")
-    figures: dict[str, Figure | Composite] = {
+    figures: dict[str, Printable] = {
         f"A: ROC curves, with the other channels in grey{band}. "
         f"B: the AUC table. C: the AUC of each channel.{model}": screen.comparison(table),
         f"The ROC curve and the AUC of each channel.{model}": every_channel_figure(shown, features),
@@ -146,7 +146,7 @@ def _of_study(study: Study, screen: OnScreen) -> _Parts:
         summary=study.summary,
         figures={each.caption: each.draw(*column) for each in FIGURES.values()},
         tables={
-            "The headline result of each participant.": without(participants_table(study), *CELL),
+            "The headline result of each participant.": participants_table(study).without(*CELL),
             "What was left out, and why.": problems_table(study),
             "The recordings of each participant.": files_table(study.plan),
         },
@@ -167,7 +167,7 @@ def notebook_html(table: ResultTable) -> str:
     )
 
 
-def _image(figure: Figure | Composite) -> str:
+def _image(figure: Printable) -> str:
     from eegclass.plotting.printing.drawing import figure_bytes
 
     work.checkpoint()

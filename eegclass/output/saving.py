@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +19,13 @@ from eegclass.files import (
     utf8,
     write_files,
 )
-from eegclass.plotting.marks import Figure
-from eegclass.plotting.panels import Composite, caption_of
-from eegclass.plotting.printing.style import CAPTION, FORMATS
+from eegclass.plotting.panels import Printable, caption_of
+from eegclass.plotting.printing.greys import in_greys
+from eegclass.plotting.printing.style import CAPTION, Style
 from eegclass.recordings import Recording
 from eegclass.recordings.readers import FOLDERS, READERS, recognised
 from eegclass.recordings.siblings import suffix_of
 from eegclass.settings import Request
-from eegclass.table import Table
 
 LEDGER = ".eegclass-files.json"  # the kind of the last export to a folder, and its checksums
 EDITABLE = "settings.toml"  # people change it and run again
@@ -173,14 +173,25 @@ def _may_be_a_recording(path: Path, content: bytes) -> bool:
     )
 
 
-def named_files(tables: Iterable[Table], figures: Iterable[Figure | Composite]) -> dict[str, bytes]:
-    """Each table as CSV and each figure in every format with its caption, by their file names."""
-    from eegclass.plotting.printing.drawing import figure_files
+def printed_caption(figure: Printable, style: Style) -> str:
+    return caption_of(in_greys(figure) if style.grey else figure)
 
-    files = {f"{table.name}.csv": table.csv() for table in tables}
-    for figure in figures:
-        drawn = figure_files(figure, FORMATS)
-        files |= {f"{figure.name}.{format}": content for format, content in drawn.items()}
-        if caption := caption_of(figure):
-            files[figure.name + CAPTION] = utf8(caption + "\n")
-    return files
+
+def save_figure(figure: Printable, path: Path, style: Style, inputs: Collection[Path] = ()) -> None:
+    """In the format that the suffix names.
+
+    A caption is replaced only together with its image, as the user has agreed to nothing more.
+    """
+    from eegclass.plotting.printing.drawing import figure_bytes
+
+    replacing = path.exists()
+    save_file(path, figure_bytes(figure, path.suffix[1:].lower(), style), inputs)
+    if not (text := printed_caption(figure, style)):
+        return
+    content = utf8(text + "\n")
+    for number in count(1):
+        beside = path.with_name(f"{path.stem}{f' {number}' if number > 1 else ''}{CAPTION}")
+        ours = beside.is_file() and (replacing or beside.read_bytes() == content)
+        if not beside.exists() or (ours and beside not in inputs):
+            write_files({beside: content})
+            return

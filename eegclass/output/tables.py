@@ -1,9 +1,12 @@
 """The tables of a recording or a group, by name. Trials and folds count from 1."""
 
+import mmap
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from itertools import combinations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +17,11 @@ from eegclass.comparison.held_out import HeldOut
 from eegclass.comparison.pairs import compare_pairs
 from eegclass.comparison.result_table import CELL, Accuracy
 from eegclass.comparison.results import class_probabilities
-from eegclass.errors import one_of
-from eegclass.output.sheets import require_format, table_bytes
-from eegclass.studies import Study
-from eegclass.table import Blocks, Cells, Table
+from eegclass.errors import InputError, one_of
+from eegclass.files import relative
+from eegclass.studies import Plan, Study
+from eegclass.studies.results import known
+from eegclass.table import WRITERS, Blocks, Cells, Table, table_bytes
 
 AUC_COLUMNS = *CELL, "trials", "auc", "sd", "ci_low", "ci_high", "p", "p_corrected"
 MORE_COLUMNS = "fold_mean", *Accuracy._fields
@@ -25,7 +29,7 @@ SINGLE = "%.9g"  # enough digits to give a float32 back
 
 PAIR_COLUMNS = (
     *(f"{name}_{side}" for side in "ab" for name in Cell._fields),
-    *("auc_a", "auc_b", "difference", "ci_low", "ci_high", "p", "p_holm"),
+    *("auc_a", "auc_b", "difference", "ci_low", "ci_high", "p", "p_holm", "subjects", "family"),
 )
 
 
@@ -51,18 +55,12 @@ def headline_table(table: ResultTable) -> Table:
                 rows.append((name, classifier, *texts, getattr(results[0], "subjects", None)))
     found = Table("summary", ("channels", "classifier", *table.features, "participants"), rows)
     if len(table.classifiers) == 1:
-        found = without(found, "classifier")
-    return found if group else without(found, "participants")
+        found = found.without("classifier")
+    return found if group else found.without("participants")
 
 
 def headline_legend(table: ResultTable) -> str:
     return f"{table.legend(intervals=not isinstance(table, Study))} {table.luck_text}".strip()
-
-
-def without(table: Table, *columns: str) -> Table:
-    kept = [number for number, name in enumerate(table.columns) if name not in columns]
-    names, *rows = ([row[number] for number in kept] for row in [table.columns, *table.rows])
-    return Table(table.name, names, rows)
 
 
 def grid_table(table: ResultTable, names: Sequence[str]) -> Table:
@@ -86,7 +84,7 @@ def held_out_table(held_out: HeldOut, subject: str | None = None) -> Table:
     its logit against the rest. The AUC ranks the `score`, which is the logit in all rows but
     `combined`.
     """
-    trial, fold, label, file = held_out.entries[:, :4].astype(int).T
+    trial, fold, label, file = held_out.entries[:, :4].astype(int).T.tolist()
     names = held_out.classes
 
     def numbers(block: int) -> NDArray[np.floating]:
@@ -98,18 +96,10 @@ def held_out_table(held_out: HeldOut, subject: str | None = None) -> Table:
     each = [f"p({name})" for name in names] if len(names) > 2 else []
     ends = [f"({name})" for name in names] if each else [""]
     logits = [kind + end for kind in ("logit", "score") for end in ends]
-    before = list(
-        zip(
-            (trial + 1).tolist(),
-            (fold + 1).tolist(),
-            [names[number] for number in label],
-            strict=True,
-        )
-    )
+    before = [(t + 1, f + 1, names[n]) for t, f, n in zip(trial, fold, label, strict=True)]
     formats = ["%r"] * (1 + len(each)) + [SINGLE] * len(logits)
-    after = list(
-        zip([held_out.files[n] for n in file], held_out.entries[:, 4].tolist(), strict=True)
-    )
+    onsets = held_out.entries[:, 4].tolist()
+    after = [(held_out.files[n], onset) for n, onset in zip(file, onsets, strict=True)]
     columns = *CELL, "trial", "fold", "class", "probability", *each, *logits, "file", "onset"
     heads: Sequence[Cells] = held_out.cells
     if subject is not None:
@@ -192,9 +182,35 @@ def counts_table(table: Comparison) -> Table:
 
 def pairs_table(table: ResultTable) -> Table:
     """pairs.csv. The difference is a minus b."""
-    rows = [(*pair_row(pair), pair.subjects, pair.family) for pair in table.pairs]
-    found = Table("pairs", (*PAIR_COLUMNS, "subjects", "family"), rows)
-    return found if isinstance(table, Study) else without(found, "subjects")
+    found = _pairs("pairs", table.pairs)
+    return found if isinstance(table, Study) else found.without("subjects")
+
+
+def chosen_pairs_table(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
+    """Every pair of these results. `names` tell apart those that only their settings differ in."""
+    found = _pairs("pairs", compare_pairs(results)).without("subjects", "family")
+    return _with_names(found, combinations(names, 2)) if names else found
+
+
+def group_pairs_table(
+    pairs: Sequence[Pair], names: Iterable[Sequence[str]], name: str = "group-pairs"
+) -> Table:
+    """Tests between pins. `names` tell the two of each pair apart."""
+    return _with_names(_pairs(name, pairs), names)
+
+
+def _pairs(name: str, pairs: Iterable[Pair]) -> Table:
+    rows = []
+    for pair in pairs:
+        aucs = pair.auc_first, pair.auc_second, pair.difference
+        tested = pair.ci_low, pair.ci_high, pair.p, pair.p_holm
+        rows.append((*pair.first, *pair.second, *aucs, *tested, pair.subjects, pair.family))
+    return Table(name, PAIR_COLUMNS, rows)
+
+
+def _with_names(pairs: Table, names: Iterable[Sequence[str]]) -> Table:
+    rows = [(*row, *both) for row, both in zip(pairs.rows, names, strict=True)]
+    return Table(pairs.name, (*pairs.columns, "name_a", "name_b"), rows)
 
 
 def controls_table(table: ResultTable) -> Table:
@@ -203,20 +219,89 @@ def controls_table(table: ResultTable) -> Table:
     return Table("controls", ("control", *names[1:]), list(map(astuple, table.controls)))
 
 
-def chosen_pairs_table(results: Sequence[Result], names: Sequence[str] | None = None) -> Table:
-    """Every pair of these results. `names` tell apart those that only their settings differ in."""
-    pairs = compare_pairs(results)
-    if names is None:
-        return Table("pairs", PAIR_COLUMNS, [pair_row(pair) for pair in pairs])
+def each_auc_table(study: Study) -> Table:
+    """Each participant's own auc.csv, with their name."""
     rows = [
-        (*pair_row(pair), *both) for pair, both in zip(pairs, combinations(names, 2), strict=True)
+        (outcome.subject, *cell, outcome.trials, *known(numbers))
+        for outcome in study.outcomes
+        for cell, numbers in zip(outcome.cells, outcome.numbers, strict=True)
     ]
-    return Table("pairs", (*PAIR_COLUMNS, "name_a", "name_b"), rows)
+    return Table("auc", ("subject", *AUC_COLUMNS, *MORE_COLUMNS), rows)
 
 
-def pair_row(pair: Pair) -> tuple[object, ...]:
-    tested = pair.ci_low, pair.ci_high, pair.p, pair.p_holm
-    return *pair.first, *pair.second, pair.auc_first, pair.auc_second, pair.difference, *tested
+def participants_table(study: Study, cell: Cell | None = None) -> Table:
+    """Each participant's own result in one cell, by default the headline, and what casts doubt."""
+    cell = cell or study.headline_cell
+    names = list(dict.fromkeys(c.name for outcome in study.outcomes for c in outcome.controls))
+    rows = []
+    for outcome, auc, evidence, accuracy in study.individuals(cell):
+        record, aucs = outcome.records[0], {each.name: each.auc for each in outcome.controls}
+        decoding = ", ".join(f"{c.name} {c.auc:.2f}" for c in outcome.controls if c.decodes)
+        counts = outcome.trials, record.dropped
+        numbers = auc, *astuple(evidence), accuracy.balanced_accuracy, *map(aucs.get, names)
+        quality = "see the notes" if outcome.faults is None else " ".join(outcome.faults)
+        rows.append((outcome.subject, *cell, *counts, *numbers, decoding, quality))
+    columns = ["subject", *CELL, "trials", "dropped", "auc", "ci_low", "ci_high", "p"]
+    columns += ["p_corrected", "balanced_accuracy", *(f"{name}_auc" for name in names)]
+    return Table("participants", (*columns, "controls", "quality"), rows)
+
+
+def score_tables(study: Study) -> Iterator[Table]:
+    """The parts of scores.csv, with the same columns: a part for each participant's trials."""
+    if not study.between:
+        yield from (held_out_table(each.held_out, each.subject) for each in study.outcomes)
+        return
+    groups = {participant.subject: participant.group for participant in study.plan.participants}
+    rows = [
+        (*result.cell, subject, groups[subject], probability)
+        for result in study.in_order
+        for subject, probability in zip(
+            study.subjects, study.by_subject(result.cell).tolist(), strict=True
+        )
+    ]
+    yield Table("scores", (*CELL, "subject", "class", "probability"), rows)
+
+
+def each_score_csv(study: Study) -> mmap.mmap:
+    """scores.csv. It may have millions of rows, so it waits in a temporary file, not in memory."""
+    try:
+        with tempfile.TemporaryFile() as stream:
+            for number, table in enumerate(score_tables(study)):
+                header = Table(table.name, table.columns, []).csv()
+                stream.write(table.csv().removeprefix(header) if number else table.csv())
+            stream.flush()
+            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the trials' scores to {tempfile.gettempdir()}: {error.strerror}. Free "
+            "some space there, or name another folder in TMPDIR."
+        ) from None
+
+
+def problems_table(study: Study) -> Table:
+    rows = [
+        (subject, "a run" if subject in study.subjects else "the participant", text)
+        for subject, text in study.problems
+    ]
+    return Table("problems", ("subject", "left_out", "problem"), rows)
+
+
+def files_table(plan: Plan, folder: Path | None = None) -> Table:
+    """The grouping. With paths that start at the table's `folder`, it can be run as a study."""
+    rows = [
+        (relative(r.file, folder) if folder else r.file.name, r.subject, r.task, r.run, r.group)
+        for r in plan.runs
+    ]
+    return Table("files", ("file", "subject", "task", "run", "group"), rows)
+
+
+def study_tables(study: Study) -> list[Table]:
+    """All but the scores of trials, which are too many for one table."""
+    tables = [auc_table(study), each_auc_table(study), pairs_table(study), controls_table(study)]
+    tables += participants_table(study), problems_table(study)
+    if study.between:
+        tables += score_tables(study)
+    return [table for table in tables if table.rows]
 
 
 class Offer(NamedTuple):
@@ -246,8 +331,7 @@ def offered(name: str) -> Offer:
 def table_file_name(typed: str) -> str:
     """The file for a name such as "folds" or "summary.tex". Without an ending, it is CSV."""
     name, _, format = str(typed).lower().partition(".")
-    format = format or "csv"
-    require_format(format)
+    format = one_of(WRITERS, format or "csv", "table format")
     return f"{one_of(TABLES, name, 'table')}.{format}"
 
 

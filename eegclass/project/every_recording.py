@@ -9,9 +9,8 @@ from eegclass import work
 from eegclass.comparison import Cache, Comparison
 from eegclass.errors import InputError
 from eegclass.files import utf8
-from eegclass.output.figures import save_figure
 from eegclass.output.on_screen import OnScreen
-from eegclass.output.saving import save_file
+from eegclass.output.saving import save_figure, save_file
 from eegclass.plotting.panels import Composite, comparison_figure
 from eegclass.plotting.printing.style import Style
 from eegclass.plotting.roc import roc_figure

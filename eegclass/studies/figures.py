@@ -147,7 +147,3 @@ FIGURES = {
     "scalp-maps": StudyFigure(group_maps, "The group's AUC at each channel."),
     "participants": StudyFigure(participant_points, "Each participant as a point."),
 }
-
-
-def study_figures(study: Study, features: str, selected: Collection[str] = ()) -> list[Figure]:
-    return [each.draw(study, features, selected) for each in FIGURES.values()]

@@ -13,9 +13,8 @@ from sklearn.metrics import auc
 
 from eegclass.errors import InputError
 from eegclass.output import tables
-from eegclass.output.sheets import excel, latex
 from eegclass.output.tables import TABLES
-from eegclass.table import Blocks, Table
+from eegclass.table import Blocks, Table, excel, latex
 from tests.output.recorded import ODD_CHANNELS, ODD_CLASSES
 from tests.statistics.designs import pooled_by_hand
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from eegclass.comparison import Cache, Row
 from eegclass.errors import InputError
-from eegclass.output.figures import save_figure
+from eegclass.output.saving import save_figure
 from eegclass.plotting.colours import Scale
 from eegclass.plotting.marks import Axis, Figure, Line, Plot
 from eegclass.plotting.panels import caption_of

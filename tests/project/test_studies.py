@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from eegclass.output.methods import methods_text
-from eegclass.output.study_tables import each_score_csv, study_tables
+from eegclass.output.tables import each_score_csv, study_tables
 from eegclass.project.kept import MOST_STUDIES, KeptStudy, with_study
 from eegclass.project.storage import Project, load_project, save_project
 from eegclass.project.studies import kept_or_run, study_key

@@ -13,7 +13,7 @@ import eegclass
 from eegclass.output.folder import write_folder
 from eegclass.output.methods import methods_text
 from eegclass.output.report import report_html
-from eegclass.output.study_tables import each_score_csv, participants_table
+from eegclass.output.tables import each_score_csv, participants_table
 from eegclass.studies.findings import on_order, prevalence_of, shared_order
 from tests.studies.people import QUICK, crowd, planned, record, studied
 

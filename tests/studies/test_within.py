@@ -10,7 +10,7 @@ from scipy import stats
 import eegclass
 from eegclass.comparison import Cell
 from eegclass.errors import InputError
-from eegclass.output.study_tables import each_auc_table
+from eegclass.output.tables import each_auc_table
 from eegclass.settings import Request
 from eegclass.statistics.group import sign_flips, t_test
 from eegclass.studies import Store

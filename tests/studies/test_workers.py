@@ -9,8 +9,7 @@ import psutil
 import pytest
 
 from eegclass.errors import InputError
-from eegclass.output.study_tables import each_auc_table
-from eegclass.output.tables import auc_table
+from eegclass.output.tables import auc_table, each_auc_table
 from eegclass.studies import Workers, workers_for
 from eegclass.studies.workers import DIED, Pace, Processes
 from eegclass.work import Cancelled, Watcher, watched_by

@@ -17,7 +17,7 @@ from eegclass.gui.jobs import Lane
 from eegclass.gui.preferences import preferences
 from eegclass.gui.sheet.proof import Printed, Proof, StyleBar
 from eegclass.gui.widgets import STRETCH, Choice, across
-from eegclass.output.figures import save_figure
+from eegclass.output.saving import save_figure
 from eegclass.plotting.panels import Composite, Printable, comparison_figure
 from eegclass.plotting.printing.style import Style
 from eegclass.project.every_recording import save_every_figure

@@ -15,9 +15,8 @@ from eegclass.gui.jobs import Lane
 from eegclass.gui.views.auc_table import AucTable
 from eegclass.gui.views.listing import Listing
 from eegclass.gui.widgets import STRETCH, Choice, across, card
-from eegclass.output.sheets import table_bytes
 from eegclass.output.tables import TABLES, Offer, grid_table
-from eegclass.table import Table
+from eegclass.table import Table, table_bytes
 from eegclass.words import counted
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "tex": "LaTeX"}

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QPlainTextEdit, QWidget
 
 from eegclass.gui.theme import colour
 from eegclass.gui.widgets import Choice, across, down, label
-from eegclass.output.figures import printed_caption
+from eegclass.output.saving import printed_caption
 from eegclass.plotting.panels import Printable
 from eegclass.plotting.printing.style import DOUBLE, FONT_SIZES, RESOLUTIONS, SINGLE, WIDTHS, Style
 

@@ -13,7 +13,7 @@ from eegclass.gui.session import Session
 from eegclass.gui.views.listing import Listing
 from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import across, button, caption, card, down, label, splitter
-from eegclass.output.study_tables import group_pairs_table
+from eegclass.output.tables import group_pairs_table
 from eegclass.settings.cells import GroupPin
 from eegclass.studies.pairing import every_pair, paired_figure, pin_names, pinned_curves
 from eegclass.table import Table, printed

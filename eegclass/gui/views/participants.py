@@ -12,7 +12,7 @@ from eegclass.gui.session import Session
 from eegclass.gui.sheet.sending import Sender, of_answer
 from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import across, card, down, label, splitter
-from eegclass.output.study_tables import study_tables
+from eegclass.output.tables import study_tables
 from eegclass.project.kept import Origin
 from eegclass.studies import Study
 from eegclass.studies.figures import participant_map, participant_points, point_rows, quantity

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 from eegclass.gui.session import Session
 from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import across, button, card, down, holding, in_window_words, label, tip
-from eegclass.output.study_tables import participants_table
+from eegclass.output.tables import participants_table
 from eegclass.studies import GroupResult, Study
 from eegclass.studies.findings import on_order, on_prevalence
 from eegclass.table import Table, printed
