@@ -60,7 +60,7 @@ def test_apply_refuses_its_folder_before_it_reads(recording, capsys):
 
 
 def test_a_table_that_is_refused_late_does_not_cost_the_others(recording, monkeypatch, capsys):
-    monkeypatch.setattr("eegclass.output.sheets.LATEX_ROWS", 1)
+    monkeypatch.setattr("eegclass.table.LATEX_ROWS", 1)
     assert main(["run", recording, *OPTIONS, "--out", "out", "--tables", "auc.tex", "folds"]) == 2
     assert "limit for LaTeX" in capsys.readouterr().err
     assert Path("out/auc.csv").exists() and Path("out/folds.csv").exists()
