@@ -122,7 +122,7 @@ def sidecar_events(path: Path, source: Source) -> dict[str, Events]:
     if not table.lines:
         return {}
     onsets, seconds = table.numbers("onset"), table.numbers("duration", required=False)
-    samples = source.samples_at(onsets) if source.samples_at else onsets * source.rate
+    samples = source.samples_of(onsets)
     if untimed := int(np.isnan(onsets).sum()):
         source.notes.append(f"{file.name} has {counted(untimed, 'row')} without a time.")
     if outside := int(((samples < -0.5) | (samples >= source.samples)).sum()):

@@ -14,6 +14,7 @@ from eegclass.recordings.channels import words_of
 from eegclass.recordings.clock import Times
 from eegclass.recordings.events import make_events
 from eegclass.recordings.guard import reading_of
+from eegclass.recordings.readers import EDF, FIF
 from eegclass.recordings.recording import Events
 from eegclass.recordings.siblings import stem_of, suffix_of
 from eegclass.recordings.source import Source
@@ -52,7 +53,6 @@ _STAGE = re.compile(
     re.I,
 )
 _MNE_COLUMNS = ["onset", "duration", "description"]
-_EDF = ".edf", ".bdf", ".rec"
 # The columns of EmotivPRO's intervalMarker files. Their time stamps are on another clock.
 _EMOTIV = {"latency", "duration", "marker_value", "marker_id"}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
@@ -64,9 +64,9 @@ def events_from(path: Path, source: Source) -> Fields:
     """The fields of an events file, on the samples of `source`. The first is the default."""
     suffix = suffix_of(path)
     with reading_of(path):
-        if suffix in _EDF:
+        if suffix in EDF.suffixes:
             fields = _from_edf(path, source)
-        elif suffix in (".fif", ".fif.gz", ".vmrk"):
+        elif suffix in (*FIF.suffixes, ".vmrk"):
             fields = _from_mne(path, source)
         else:
             fields = _from_text(path, source)
@@ -86,10 +86,6 @@ def events_from(path: Path, source: Source) -> Fields:
     return fields
 
 
-def _samples(source: Source, seconds: Times) -> Times:
-    return source.samples_at(seconds) if source.samples_at else seconds * source.rate
-
-
 def _since(source: Source, origin: float | None) -> float:
     """The seconds from the first sample to `origin`, a Unix time at which MNE starts to count."""
     if origin is None:
@@ -99,13 +95,10 @@ def _since(source: Source, origin: float | None) -> float:
 
 def _since_for_mne(source: Source, origin: float | None) -> float:
     """As `_since`, for annotations that MNE saved. It dates an EDF+ file to the whole second."""
-    if origin is not None and source.started is not None and _is_edf(source):
+    is_edf = source.parts and suffix_of(source.parts[0]) in EDF.suffixes
+    if is_edf and origin is not None and source.started is not None:
         return origin - math.floor(source.started)
     return _since(source, origin)
-
-
-def _is_edf(source: Source) -> bool:
-    return bool(source.parts) and suffix_of(source.parts[0]) in _EDF
 
 
 def _from_edf(path: Path, source: Source) -> Fields:
@@ -121,7 +114,7 @@ def _from_edf(path: Path, source: Source) -> Fields:
         stages = np.rint(records.physical(signals[0])).tolist()
         seconds = records.seconds / records.lengths[signals[0]]
         return _hypnogram(path, source, stages, seconds, shift + (starts[0] if starts else 0))
-    return {"annotations": make_events(_samples(source, onsets + shift), durations, names)}
+    return {"annotations": make_events(source.samples_of(onsets + shift), durations, names)}
 
 
 def _from_mne(path: Path, source: Source) -> Fields:
@@ -136,7 +129,9 @@ def _from_mne(path: Path, source: Source) -> Fields:
         return {"events": make_events(rows[:, 0] - source.first_sample, 0, rows[:, 2].tolist())}
     dated = marks.orig_time and path.suffix != ".vmrk"
     onsets = marks.onset + _since_for_mne(source, marks.orig_time.timestamp() if dated else None)
-    return {"annotations": make_events(_samples(source, onsets), marks.duration, marks.description)}
+    return {
+        "annotations": make_events(source.samples_of(onsets), marks.duration, marks.description)
+    }
 
 
 def _from_text(path: Path, source: Source) -> Fields:
@@ -154,7 +149,7 @@ def _from_text(path: Path, source: Source) -> Fields:
         layout = layout.with_header()
     onset = _first(layout.names, _ONSET)
     if onset is not None:
-        return _from_table(path, source, layout, layout.names, onset)
+        return _from_table(path, source, layout, onset)
     if stages := _stage_lines(path, layout):
         return _hypnogram(path, source, stages)
     stage = _first(layout.names, (r"(sleep )?stages?$|hypnogram$",))
@@ -201,10 +196,11 @@ def _hypnogram(
             f"{scored:,.6g} s, and the recording lasts {recorded:,.6g} s."
         )
     onsets = start + np.arange(len(stages), dtype=float) * seconds
-    return {"stage": make_events(_samples(source, onsets), seconds, stages)}
+    return {"stage": make_events(source.samples_of(onsets), seconds, stages)}
 
 
-def _from_table(path: Path, source: Source, layout: Layout, names: list[str], onset: int) -> Fields:
+def _from_table(path: Path, source: Source, layout: Layout, onset: int) -> Fields:
+    names = layout.names
     frame = load(path, layout, as_text=True).dropna(how="all")
     frame = frame[frame[onset].str.strip() != names[onset]]  # the header again, in joined tables
     samples, unit = _onsets(path, source, layout, frame[onset], names[onset])
@@ -262,7 +258,7 @@ def _onsets(
                 f"{path.name} gives dates, but the recording has none. Give onsets in seconds."
             )
         since = _since_for_mne if layout.names[:3] == _MNE_COLUMNS else _since
-        return _samples(source, times + since(source, None if undated else 0)), 1
+        return source.samples_of(times + since(source, None if undated else 0)), 1
     times = numbers(path, name, cells, layout.decimal)
     if re.search(r"\b(samples?|frame)\b", words):
         if (times % 1 > 0).any() and "latenc" not in words:
@@ -282,7 +278,7 @@ def _onsets(
         times += _since_for_mne(source, pd.Timestamp(stamp[1], tz="UTC").timestamp())
     elif source.started and np.nanmedian(times) >= source.started > source.samples / source.rate:
         times -= source.started  # on the clock of the recording's own time stamps
-    return _samples(source, times), unit
+    return source.samples_of(times), unit
 
 
 def events_file_names(recording: Path) -> list[str]:

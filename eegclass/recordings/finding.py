@@ -12,6 +12,8 @@ from eegclass.recordings.channels import clean_name, words_of
 from eegclass.recordings.formats.openvibe import is_openvibe
 from eegclass.recordings.positions import standard_name
 from eegclass.recordings.readers import (
+    EDF,
+    FIF,
     FOLDERS,
     READERS,
     TABLE,
@@ -97,11 +99,11 @@ def _is_recording(path: Path) -> bool:
             return not _SIDECAR.search(stem.lower()) and _holds_signal(path)
         if is_array_file(path):
             return may_hold_signal(path)
-        if suffix in (".fif", ".fif.gz"):
+        if suffix in FIF.suffixes:
             first_part = re.sub(r"-\d+$", "", stem)
             later_part = first_part != stem and path.with_name(first_part + suffix).exists()
             return not later_part and not _OTHER_FIF.search(stem.lower())
-        if suffix in (".edf", ".bdf", ".rec"):
+        if suffix in EDF.suffixes:
             return not _is_hypnogram(path) and not stem.endswith(".md")  # Emotiv's motion
         if suffix == ".raw":
             with path.open("rb") as file:

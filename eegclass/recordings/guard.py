@@ -32,40 +32,35 @@ def quiet() -> Iterator[None]:
 def reading_of(path: Path) -> Iterator[None]:
     """Whatever goes wrong inside becomes an `InputError` that names the file and carries it."""
     try:
-        with _in_plain_words(path):
-            yield
+        yield
     except InputError as error:
         error.file = path
         raise
-
-
-@contextmanager
-def _in_plain_words(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except MemoryError:
-        raise InputError(
-            f"{path.name} does not fit in memory. Close other programs, or export a part of it."
-        ) from None
-    except EOFError:
-        raise InputError(f"{path.name} is cut short. Copy or export it again.") from None
-    except ImportError as error:
-        raise InputError(
-            f"{path.name} needs a package that is not installed ({_first_line(error)}). "
-            "Install it, or export the recording as EDF."
-        ) from error
     except Exception as error:
-        if isinstance(error, OSError) and error.strerror and error.filename:
-            raise InputError(
-                f"Cannot read {error.filename}: {error.strerror}. "
-                f"Check that {path.name} and the files that belong to it are in place and readable."
-            ) from error
-        raise InputError(
-            f"{path.name} is damaged or not in the format that its name suggests "
-            f"({_first_line(error)}). It may have been cut short. Copy or export it again."
-        ) from error
+        raise InputError(_in_plain_words(path, error), file=path) from error
+
+
+def _in_plain_words(path: Path, error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"{path.name} does not fit in memory. Close other programs, or export a part of it."
+    if isinstance(error, EOFError):
+        return f"{path.name} is cut short. Copy or export it again."
+    line = str(error).strip().partition("\n")[0][:160].rstrip(".: ")
+    cause = "".join(filter(str.isprintable, line)) or type(error).__name__
+    if isinstance(error, ImportError):
+        return (
+            f"{path.name} needs a package that is not installed ({cause}). "
+            "Install it, or export the recording as EDF."
+        )
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        return (
+            f"Cannot read {error.filename}: {error.strerror}. "
+            f"Check that {path.name} and the files that belong to it are in place and readable."
+        )
+    return (
+        f"{path.name} is damaged or not in the format that its name suggests "
+        f"({cause}). It may have been cut short. Copy or export it again."
+    )
 
 
 @contextmanager
@@ -89,8 +84,3 @@ def refusals_name_cut_files(step: Step) -> Step:
             return step(recordings, *more, **named)
 
     return cast(Step, guarded)
-
-
-def _first_line(error: Exception) -> str:
-    line = str(error).strip().partition("\n")[0][:160].rstrip(".: ")
-    return "".join(filter(str.isprintable, line)) or type(error).__name__

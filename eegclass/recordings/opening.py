@@ -169,7 +169,6 @@ def _finished(path: Path, source: Source, reading: Reading) -> Recording:
         channels=channels,
         events=events,
         read=read,
-        fields={name: events.counts() for name, events in fields.items()},
         field_events=fields,
         breaks=tuple(sorted({int(at) for at in source.breaks if 0 < at < samples})),
         run_starts=tuple(source.run_starts),

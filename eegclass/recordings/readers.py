@@ -18,11 +18,13 @@ class Reader(NamedTuple):
 
 
 _CURRY = (".cdt.dpa", ".cdt.dpo", ".cdt.cef", ".cdt.ceo", ".dap", ".rs3", ".cef", ".ceo")
+EDF = Reader("EDF", "edf:read", (".edf", ".bdf", ".rec"), (), rb"0 {7}.{160}\d\d\D\d|\xffBIOSEMI")
+FIF = Reader("FIF", "fif:read", (".fif", ".fif.gz"), (), rb"\0\0\0d\0\0\0\x1f")
 TABLE = Reader("table", "table:read", (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".easy"))
 ARRAYS = Reader("arrays", "arrays:read", (".mat", ".npy", ".npz"))
 READERS = (
-    Reader("EDF", "edf:read", (".edf", ".bdf", ".rec"), (), rb"0 {7}.{160}\d\d\D\d|\xffBIOSEMI"),
-    Reader("FIF", "fif:read", (".fif", ".fif.gz"), (), rb"\0\0\0d\0\0\0\x1f"),
+    EDF,
+    FIF,
     Reader(
         "BrainVision",
         "brainvision:read",
@@ -44,7 +46,7 @@ READERS = (
         rb"(EEG|QI|DAE)-\d{3}",
     ),
     Reader("BCI2000", "bci2000:read", (".dat",), (), rb"(BCI2000V|HeaderLen)="),
-    Reader("Persyst", "vendors:persyst", (".lay",), (".dat",)),
+    Reader("Persyst", "vendors:by_suffix", (".lay",), (".dat",)),
     Reader("Nicolet", "vendors:nicolet", (".data",), (".head",)),
     Reader("Neuroelectrics", "nedf:read", (".nedf",)),
     Reader("other", "vendors:by_suffix", (".nxe", ".mefd", ".ns3", ".ds", ".sqd", ".con")),

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,10 @@ class Channel:
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", composed(self.name))
         object.__setattr__(self, "label", composed(self.label))
+
+
+def eeg_indices(channels: Sequence[Channel]) -> list[int]:
+    return [index for index, channel in enumerate(channels) if channel.kind == "eeg"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +76,6 @@ class Recording:
     channels: tuple[Channel, ...]
     events: Events  # named by the field that `Reading.class_from` chose
     read: Callable[[Sequence[int], int, int], NDArray[np.float32]]
-    fields: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # choices for class_from
     field_events: Mapping[str, Events] = field(default_factory=dict)  # as each field names them
     breaks: tuple[int, ...] = ()  # samples, rising, that do not continue the one before
     run_starts: tuple[int, ...] = ()  # samples, rising, at which a later run of the file starts
@@ -90,6 +94,11 @@ class Recording:
     @property
     def duration(self) -> float:
         return self.samples / self.rate
+
+    @cached_property
+    def fields(self) -> dict[str, dict[str, int]]:
+        """The choices for `class_from`, with the number of events of each name."""
+        return {name: events.counts() for name, events in self.field_events.items()}
 
     def held(self) -> "Recording":
         """The same recording, which reads from a copy of its whole signal in memory."""

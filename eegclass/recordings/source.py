@@ -47,6 +47,10 @@ class Source:
     parts: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def samples_of(self, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The samples at these times, which count from the first one."""
+        return self.samples_at(seconds) if self.samples_at else seconds * self.rate
+
 
 def check_size(path: Path, channels: int, samples: int, rate: float) -> None:
     """Refuse a header that describes nothing, or more than any EEG recording holds."""
@@ -82,6 +86,16 @@ def ends_early(path: Path, present: float) -> CutShort:
         f"{path.name} is cut short: it ends after {present:,.6g} s, "
         "and does not say how much is missing."
     )
+
+
+def read_in_spans(read: Read, channels: int, values: int = 2**22) -> Read:
+    """`read` for a format that loads all its channels at once: a span at a time, to save memory."""
+
+    def joined(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.floating]:
+        parts = spans(stop - start, channels, values)
+        return np.hstack([read(wanted, start + first, start + last) for first, last in parts])
+
+    return joined
 
 
 def read_in_pieces(read: Read, edges: Sequence[int]) -> Read:

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from eegclass.recordings.recording import Recording
+from eegclass.recordings.recording import Recording, eeg_indices
 from eegclass.recordings.source import spans
 from eegclass.work import progress
 
 
 def describe(recording: Recording) -> dict[str, Any]:
     """What `eegclass info --json` prints. This reads the whole EEG, a part at a time."""
-    eeg = [index for index, channel in enumerate(recording.channels) if channel.kind == "eeg"]
+    eeg = eeg_indices(recording.channels)
     amplitude, missing = _amplitude(recording, eeg) if eeg else (None, 0)
     notes = list(recording.notes)
     if not eeg:
@@ -24,7 +24,7 @@ def describe(recording: Recording) -> dict[str, Any]:
         "channels": [recording.channels[index].name for index in eeg],
         "other_channels": [channel.name for channel in recording.channels if channel.kind != "eeg"],
         "events": recording.events.counts(),
-        "fields": {name: dict(counts) for name, counts in recording.fields.items()},
+        "fields": recording.fields,
         "amplitude_uv": amplitude,
         "notes": notes,
     }

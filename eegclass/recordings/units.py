@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from eegclass.recordings.recording import eeg_indices
 from eegclass.recordings.source import Source
 from eegclass.settings.fields import MICROVOLTS
 
@@ -25,27 +26,20 @@ def microvolts_per(unit: str) -> float | None:
 
 def corrections(path: Path, source: Source, unit: str | None) -> NDArray[np.float32]:
     """Each channel's factor to µV: from the user's unit, or else from the size of the EEG."""
+    eeg = eeg_indices(source.channels)
+    stated = source.microvolts[eeg[0]] if eeg else None
+    # A channel that states another unit than the EEG does not share the EEG's mistake.
     voltage = [
-        channel.kind == "eeg" or (channel.kind in VOLTAGES and _like_eeg(source, index))
-        for index, channel in enumerate(source.channels)
+        channel.kind == "eeg" or (channel.kind in VOLTAGES and size == stated)
+        for channel, size in zip(source.channels, source.microvolts, strict=True)
     ]
     if unit:
         factors = [MICROVOLTS[unit] / (size or 1) for size in source.microvolts]
         return np.where(voltage, factors, 1).astype(np.float32)
-    return np.where(voltage, _inferred(path, source), 1).astype(np.float32)
+    return np.where(voltage, _inferred(path, source, eeg) if eeg else 1, 1).astype(np.float32)
 
 
-def _like_eeg(source: Source, index: int) -> bool:
-    """A channel that states another unit than the EEG does not share the EEG's mistake."""
-    sizes = zip(source.channels, source.microvolts, strict=True)
-    first = next((size for channel, size in sizes if channel.kind == "eeg"), None)
-    return source.microvolts[index] == first
-
-
-def _inferred(path: Path, source: Source) -> float:
-    eeg = [index for index, channel in enumerate(source.channels) if channel.kind == "eeg"]
-    if not eeg:
-        return 1
+def _inferred(path: Path, source: Source, eeg: list[int]) -> float:
     spread = _typical_spread(source, eeg)
     factor = 1.0
     if spread and not _PLAUSIBLE[0] <= spread <= _PLAUSIBLE[1]:

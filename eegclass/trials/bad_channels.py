@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from eegclass.recordings.recording import Recording
+from eegclass.recordings.recording import Recording, eeg_indices
 from eegclass.trials.channels import FLAT
 from eegclass.trials.convolution import LARGEST
 from eegclass.trials.excerpts import once_per_recording, spread_spans
@@ -41,7 +41,7 @@ class Checked(NamedTuple):
 
 @once_per_recording
 def check_channels(recording: Recording) -> Checked:
-    eeg = np.array([i for i, channel in enumerate(recording.channels) if channel.kind == "eeg"])
+    eeg = np.array(eeg_indices(recording.channels))
     spans = spread_spans(recording, 1.0, PROBES).tolist()
     if not len(eeg) or spans[0][1] - spans[0][0] < FEWEST_SAMPLES:
         return Checked({}, MAINS[0], {})

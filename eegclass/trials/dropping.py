@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.errors import InputError
-from eegclass.recordings.recording import Channel, Recording
+from eegclass.recordings.recording import Channel, Recording, eeg_indices
 from eegclass.settings import Request
 from eegclass.trials.copies import find_copies, fingerprints, first_equals
 from eegclass.trials.file_names import file_names
@@ -201,7 +201,7 @@ def _drop_copies(
 ) -> None:
     """Only EEG is judged: a channel that records the stimulus may well be the same in two runs."""
     file, label = ledger.places.file[trials], ledger.places.label[trials]
-    eeg = [row for row, channel in enumerate(channels) if channel.kind == "eeg"]
+    eeg = eeg_indices(channels)
     if not eeg or file[0] == file[-1]:
         return
     recordings = [np.flatnonzero(ledger.kept[trials] & (file == each)) for each in np.unique(file)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from eegclass.recordings.recording import Recording
+from eegclass.recordings.recording import Recording, eeg_indices
 from eegclass.settings import Cleaning
 from eegclass.trials.bad_channels import NOISY, RAILED, UNCORRELATED, check_channels
 from eegclass.trials.channels import FLAT, left_out_phrases
@@ -49,7 +49,7 @@ def find_faults(
 
 
 def _spike(trials: Trials) -> Iterator[Fault]:
-    eeg = [row for row, channel in enumerate(trials.channels) if channel.kind == "eeg"]
+    eeg = eeg_indices(trials.channels)
     if not eeg or len(trials) < FEWEST_TRIALS:
         return
     some = np.unique(np.linspace(0, len(trials) - 1, SPIKE_TRIALS).astype(int))
@@ -78,7 +78,7 @@ def _spike(trials: Trials) -> Iterator[Fault]:
 
 
 def _huge_trials(cleaning: Cleaning, trials: Trials) -> Iterator[Fault]:
-    eeg = [row for row, channel in enumerate(trials.channels) if channel.kind == "eeg"]
+    eeg = eeg_indices(trials.channels)
     if cleaning.reject or not eeg or len(trials) < FEWEST_TRIALS:
         return
     some = np.unique(np.linspace(0, len(trials) - 1, HUGE_TRIALS).astype(int))

@@ -9,8 +9,7 @@ from eegclass.errors import InputError
 from eegclass.recordings.arrays.conventions import read_contents
 from eegclass.recordings.arrays.variables import Array, Contents, key_of
 from eegclass.recordings.guard import reading_of
-from eegclass.recordings.readers import ARRAYS
-from eegclass.recordings.siblings import suffix_of
+from eegclass.recordings.readers import is_array_file
 from eegclass.text import decoded
 
 TRIGGERS = r"trig|triggers?|markers?|stim|stimuli"
@@ -48,11 +47,11 @@ def file_beside(path: Path) -> Path | None:
 
 
 def from_file(file: Path) -> Array:
-    with reading_of(file):
-        if suffix_of(file) not in ARRAYS.suffixes:
+    if not is_array_file(file):
+        with reading_of(file):
             return _from_text(file)
-        contents = read_contents(file)
-        found = vectors(contents, "", LABELS) or vectors(contents, "")
+    contents = read_contents(file)
+    found = vectors(contents, "", LABELS) or vectors(contents, "")
     if len(found) != 1:
         raise InputError(
             f"{file.name} should hold one list of labels, and holds {contents.described()}. "

@@ -14,7 +14,7 @@ from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import make_events
 from eegclass.recordings.siblings import opened_as, sibling
-from eegclass.recordings.source import Source, check_size, spans
+from eegclass.recordings.source import Source, check_size, read_in_spans
 from eegclass.recordings.triggers import add_triggers
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -40,15 +40,12 @@ def read(path: Path, reading: Reading) -> Source:
     sizes = [microvolts_per(channel.unit) for channel in stated]
     factors = np.array([size or 1 for size in sizes])
 
-    def part(wanted: list[int], start: int, stop: int) -> NDArray[np.float64]:
-        with _one_reader:
-            return parser.read_data(read_cnt(file.path), start, stop)[wanted]
-
     def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
-        rows, parts = list(wanted), spans(stop - start, len(stated))
-        return np.hstack([part(rows, start + a, start + b) for a, b in parts]) * factors[rows, None]
+        rows = list(wanted)
+        with _one_reader:
+            return parser.read_data(read_cnt(file.path), start, stop)[rows] * factors[rows, None]
 
-    source = Source(rate, count, identify(stated), samples, sizes)
+    source = Source(rate, count, identify(stated), read_in_spans(samples, len(stated)), sizes)
     source.started = date.timestamp() if date else None
     source.parts = [found for other in _OTHERS if (found := sibling(path, other))]
     onsets, lengths, names, _, disconnected = triggers

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import make_events
 from eegclass.recordings.recording import Events
-from eegclass.recordings.source import Frames, Source, check_size, ends_early, spans
+from eegclass.recordings.source import Frames, Source, check_size, ends_early, read_in_spans, spans
 from eegclass.recordings.triggers import Runs, add_triggers, runs_of, trigger_events
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -54,14 +54,12 @@ def read(path: Path, reading: Reading) -> Source:
 
     def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
         rows = list(wanted)
-        parts = (
-            frames.read(start + first, start + last)["signal"].T[rows]
-            for first, last in spans(stop - start, count)
-        )
-        return (np.hstack(list(parts)) - offsets[rows, None]) * factors[rows, None]
+        stored = frames.read(start, stop)["signal"].T[rows]
+        return (stored - offsets[rows, None]) * factors[rows, None]
 
     channels = identify([Stated(name or f"Ch{n}") for n, name in enumerate(names, 1)])
-    source = Source(rate, frames.count, channels, samples, [1.0 if g else None for g in gains])
+    microvolts = [1.0 if gain else None for gain in gains]
+    source = Source(rate, frames.count, channels, read_in_spans(samples, count), microvolts)
     states = {
         name: State(8 * int(byte) + int(bit), int(bits))
         for name, bits, byte, bit in _STATE.findall(header)

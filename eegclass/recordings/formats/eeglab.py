@@ -13,8 +13,9 @@ from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify, kind_of_type
 from eegclass.recordings.events import lay_out_epochs, make_events, name_of
 from eegclass.recordings.positions import as_position
+from eegclass.recordings.recording import Channel
 from eegclass.recordings.siblings import sibling
-from eegclass.recordings.source import Source, check_size, cut_short, in_memory
+from eegclass.recordings.source import Frames, Source, check_size, cut_short, in_memory
 from eegclass.recordings.stored_ica import ica_from_eeglab
 from eegclass.recordings.triggers import add_triggers
 from eegclass.settings import Reading
@@ -37,12 +38,7 @@ def read(path: Path, reading: Reading) -> Source:
     check_size(path, count, length * epochs, rate)
     channels = identify(_channels(eeg, count))
     if isinstance(eeg["data"], str):
-        source = _on_disk(
-            path,
-            eeg["data"],
-            Source(rate, length * epochs, channels, in_memory(np.empty(0)), [1.0] * count),
-            length if epochs > 1 else 1,
-        )
+        source = _on_disk(path, eeg["data"], channels, rate, length, epochs)
     else:
         signal = np.asarray(eeg["data"], np.float32).reshape(count, length * epochs, order="F")
         source = Source(rate, length * epochs, channels, in_memory(signal), [1.0] * count)
@@ -69,32 +65,31 @@ def read(path: Path, reading: Reading) -> Source:
     return source
 
 
-def _on_disk(path: Path, named: str, source: Source, unit: int) -> Source:
-    """An .fdt file is float32, sample after sample. A short one keeps its whole `unit`s."""
+def _on_disk(
+    path: Path, named: str, channels: list[Channel], rate: float, length: int, epochs: int
+) -> Source:
+    """An .fdt file is float32, sample after sample. A short one keeps its whole epochs."""
     file = sibling(path, ".fdt") or path.parent / Path(named).name
     if not file.is_file() or file.suffix.lower() != ".fdt":
         raise InputError(
             f"{path.name} needs its signal file, {path.stem}.fdt, which is missing. "
             "Put it in the same folder."
         )
-    count = len(source.channels)
-    present = file.stat().st_size // (4 * count)
-    if present > source.samples:
+    frames = Frames(file, np.dtype(("<f4", (len(channels),))), 0)
+    if frames.count > length * epochs:
         raise InputError(
             f"{file.name} holds more samples than {path.name} describes, so they do not belong "
             "together. Save the dataset again."
         )
-    if present < source.samples:
-        present -= present % unit
-        source.notes.append(cut_short(path, present / source.rate, source.samples / source.rate))
-        source.samples = present
-        check_size(path, count, present, source.rate)
+    present = frames.count // length * length if epochs > 1 else frames.count
+    check_size(path, len(channels), present, rate)
 
     def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float32]:
-        values = np.fromfile(file, "<f4", (stop - start) * count, offset=4 * start * count)
-        return np.ascontiguousarray(values.reshape(-1, count).T[list(wanted)])
+        return np.ascontiguousarray(frames.read(start, stop).T[list(wanted)])
 
-    source.read, source.parts = samples, [file]
+    source = Source(rate, present, channels, samples, [1.0] * len(channels), parts=[file])
+    if present < length * epochs:
+        source.notes.append(cut_short(path, present / rate, length * epochs / rate))
     return source
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import make_events
-from eegclass.recordings.source import Frames, Source, check_size, spans
+from eegclass.recordings.source import Frames, Source, check_size, read_in_spans
 from eegclass.recordings.triggers import add_triggers
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -68,7 +68,7 @@ def read(path: Path, reading: Reading) -> Source:
     ]
     gains, offsets = _calibration(signals)
 
-    def part(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
+    def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
         stored = frames.read(start // length, -(-stop // length))
         at = np.arange(stop - start) + start % length
         signal = np.empty((len(wanted), stop - start))
@@ -78,11 +78,8 @@ def read(path: Path, reading: Reading) -> Source:
             signal[row] = (values * gains[i] + offsets[i]) * (sizes[channel] or 1)
         return signal
 
-    def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
-        parts = spans(stop - start, len(kept))
-        return np.hstack([part(wanted, start + first, start + last) for first, last in parts])
-
-    source = Source(rate, records * length, channels, samples, sizes, started=header.started)
+    source = Source(rate, records * length, channels, read_in_spans(samples, len(kept)), sizes)
+    source.started = header.started
     if header.records >= 0:
         _add_events(path, source, header.length + records * frames.layout.itemsize, header.version)
     add_triggers(source)

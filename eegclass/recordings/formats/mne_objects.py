@@ -18,7 +18,13 @@ from eegclass.recordings.guard import quiet
 from eegclass.recordings.mne_private import stated_units
 from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import Channel, CutShort
-from eegclass.recordings.source import Read, Source, check_size, read_in_pieces, spans
+from eegclass.recordings.source import (
+    Read,
+    Source,
+    check_size,
+    read_in_pieces,
+    read_in_spans,
+)
 from eegclass.recordings.triggers import add_triggers
 from eegclass.recordings.units import microvolts_per
 from eegclass.words import listed
@@ -145,7 +151,10 @@ def _source(path: Path, data: Any, samples: int, channels: list[Channel], read: 
 
 
 def _apply_projectors(path: Path, info: Any, source: Source) -> None:
-    """Projectors that are stored but not yet applied, as MNE applies them when it cuts epochs."""
+    """Projectors that are stored but not yet applied, as MNE applies them when it cuts epochs.
+
+    They are no cleaning step, because the steps must be fitted to the projected signal.
+    """
     eeg = {n for n, c in zip(info["ch_names"], source.channels, strict=True) if c.kind == "eeg"}
     waiting = [
         projector["desc"]
@@ -161,19 +170,18 @@ def _apply_projectors(path: Path, info: Any, source: Source) -> None:
     stored = source.read
 
     def read(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.floating]:
-        signal = np.zeros((len(wanted), stop - start))
         rows = matrix[list(wanted)]
         needed = np.flatnonzero(rows.any(axis=0))
-        weights = rows[:, needed]
-        for first, last in spans(stop - start, len(needed)) if len(needed) else ():
-            part = stored(needed.tolist(), start + first, start + last)
-            missing = ~np.isfinite(part)
-            signal[:, first:last] = weights @ np.where(missing, 0, part)
-            if missing.any():
-                signal[:, first:last][(weights != 0) @ missing] = np.nan
+        if not len(needed):
+            return np.zeros((len(wanted), stop - start))
+        weights, part = rows[:, needed], stored(needed.tolist(), start, stop)
+        missing = ~np.isfinite(part)
+        signal = weights @ np.where(missing, 0, part)
+        if missing.any():
+            signal[(weights != 0) @ missing] = np.nan
         return signal
 
-    source.read = read
+    source.read = read_in_spans(read, len(matrix))
     source.notes.append(f"The projectors stored in {path.name} were applied: {listed(waiting)}.")
 
 

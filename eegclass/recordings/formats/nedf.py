@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify
-from eegclass.recordings.source import Source, check_size, cut_short, spans
+from eegclass.recordings.source import Source, check_size, cut_short, read_in_spans
 from eegclass.recordings.triggers import add_triggers
 from eegclass.settings import Reading
 
@@ -36,7 +36,7 @@ def read(path: Path, reading: Reading) -> Source:
     count = min(present, promised or present)
     check_size(path, len(names), count, rate)
 
-    def part(wanted: list[int], start: int, stop: int) -> NDArray[np.float64]:
+    def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
         first, last = start // _BLOCK, -(-stop // _BLOCK)
         with path.open("rb") as file:
             file.seek(_HEADER_BYTES + first * block.itemsize)
@@ -45,14 +45,11 @@ def read(path: Path, reading: Reading) -> Source:
         rows = np.frombuffer(content, block)["samples"].ravel()[start % _BLOCK :][: stop - start]
         steps = rows["eeg"] @ np.array([2**16, 2**8, 1])
         steps[steps >= 2**23] -= 2**24
-        return np.vstack([steps.T * _MICROVOLTS_A_STEP, rows["code"]])[wanted]
-
-    def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float64]:
-        parts = spans(stop - start, len(names), 2**20)
-        return np.hstack([part(list(wanted), start + a, start + b) for a, b in parts])
+        return np.vstack([steps.T * _MICROVOLTS_A_STEP, rows["code"]])[list(wanted)]
 
     channels = identify([*map(Stated, names), Stated("Trigger", kind="marker")])
-    source = Source(rate, count, channels, samples, [1.0] * len(channels))
+    stored = read_in_spans(samples, len(names), 2**20)
+    source = Source(rate, count, channels, stored, [1.0] * len(channels))
     if milliseconds := header.findtext("StepDetails/StartDate_firstEEGTimestamp"):
         source.started = int(milliseconds) / 1000
     add_triggers(source)

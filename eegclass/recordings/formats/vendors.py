@@ -1,6 +1,6 @@
 """Formats that MNE reads with little help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,11 @@ from eegclass.text import decoded
 
 def _through(opener: Callable[[Path], Any], path: Path) -> Source:
     others = reader_of(path).siblings
-    raw = opened_as(path, suffix_of(path), others, opener)
-    source = from_file(path, raw)
+    return _source(path, opened_as(path, suffix_of(path), others, opener), others)
+
+
+def _source(path: Path, raw: Any, others: Sequence[str], edges: Sequence[int] = ()) -> Source:
+    source = from_file(path, raw, edges=edges)
     source.microvolts = stored_units(raw)
     source.parts = [part for other in others if (part := sibling(path, other))]
     return source
@@ -28,10 +31,6 @@ def _through(opener: Callable[[Path], Any], path: Path) -> Source:
 
 def curry(path: Path, reading: Reading) -> Source:
     return _through(mne.io.read_raw_curry, path)
-
-
-def persyst(path: Path, reading: Reading) -> Source:
-    return _through(mne.io.read_raw_persyst, path)
 
 
 def nicolet(path: Path, reading: Reading) -> Source:
@@ -56,7 +55,4 @@ def nihon_kohden(path: Path, reading: Reading) -> Source:
     raw.set_channel_types(dict.fromkeys(electrodes, "eeg"), on_unit_change="ignore")
     # MNE cannot read across the end of a block, which it marks half a sample early.
     ends = marks.onset[marks.description == "EDGE boundary"] * raw.info["sfreq"]
-    source = from_file(path, raw, edges=[round(end + 0.5) for end in ends])
-    source.microvolts = stored_units(raw)
-    source.parts = [part for other in others if (part := sibling(path, other))]
-    return source
+    return _source(path, raw, others, [round(end + 0.5) for end in ends])
