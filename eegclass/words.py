@@ -1,6 +1,7 @@
 """The wording that messages, notes and titles share."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 
@@ -38,6 +39,12 @@ def natural(name: str) -> list[str | int]:
     """Sorts S2 before S10."""
     parts = re.split(r"([0-9]+)", name.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def tally(names: Iterable[str]) -> dict[str, int]:
+    """How often each name occurs, in natural order."""
+    counts = Counter(names)
+    return {name: counts[name] for name in sorted(counts, key=natural)}
 
 
 def mentions(text: str, name: str) -> bool:

@@ -12,8 +12,9 @@ from eegclass.errors import InputError
 from eegclass.plotting.colours import series_colour
 from eegclass.plotting.marks import Axis, Boxes, Figure, Line, Mark, Plot
 from eegclass.recordings import Recording
+from eegclass.settings.fields import by_file
 from eegclass.table import Table
-from eegclass.trials.classes import by_file, class_choices, parse_class
+from eegclass.trials.classes import class_choices, parse_class
 from eegclass.trials.picking import Picked, pick, require_apart, values_of
 from eegclass.trials.rules import IS, RELATIONS, Condition, Neighbour, Rule, class_texts, quoted
 from eegclass.trials.trials import FEWEST_TRIALS

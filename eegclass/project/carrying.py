@@ -14,9 +14,9 @@ from eegclass.comparison import Cache, Pipeline
 from eegclass.errors import InputError
 from eegclass.recordings import Recording
 from eegclass.settings import Request
+from eegclass.settings.fields import by_file
 from eegclass.studies.naming import alike, guess_runs
 from eegclass.trials import class_choices, parse_class, suggest_classes
-from eegclass.trials.classes import by_file
 from eegclass.trials.file_names import groupings
 from eegclass.trials.picking import pick
 from eegclass.trials.rules import class_texts

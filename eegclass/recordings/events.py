@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Events, composed
 from eegclass.recordings.source import Source
+from eegclass.settings.fields import by_file
 from eegclass.words import listed
 
 _BREAK = re.compile(r"(\w+/)?((bad |edge )?boundary|new segment(/.*)?|dc correction/.*)", re.I)
@@ -142,9 +143,9 @@ def all_fields(source: Source) -> dict[str, Events]:
 
 
 def chosen(path: Path, fields: Mapping[str, Events], class_from: str | None) -> Events:
-    wanted = composed(class_from or "file").strip()
-    if wanted.casefold() == "file":
+    if not class_from or by_file(class_from):
         return next(iter(fields.values()), None) or make_events([], [], [])
+    wanted = composed(class_from).strip()
     if wanted in fields:
         return fields[wanted]
     for name, events in fields.items():

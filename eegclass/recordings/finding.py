@@ -26,6 +26,7 @@ from eegclass.recordings.readers import (
 from eegclass.recordings.siblings import sibling, stem_of, suffix_of
 from eegclass.recordings.text_tables import glance
 from eegclass.settings import Request
+from eegclass.settings.fields import by_file
 from eegclass.settings.file import make_request
 from eegclass.settings.request import MARK_OPTIONS
 from eegclass.words import natural
@@ -157,14 +158,16 @@ def request_for(
     for name in MARK_OPTIONS:
         if isinstance(options.get(name), Mapping):
             options[name] = {_main(file): values for file, values in options[name].items()}
-    tested = list(map(_main, test_files)) if test_files else None
-    mains = list(map(_main, files))
-    if str(options.get("class_from")).strip().lower() == "file":  # a folder stands for its files
-        mains = [found for path in mains for found in find_recordings([path]) or [path]]
-        tested = tested and [
-            found for path in tested for found in find_recordings([path]) or [path]
-        ]
-    return make_request(files=mains, test_files=tested, **options)
+    open_folders = by_file(options.get("class_from"))
+    tested = _mains(test_files, open_folders) if test_files else None
+    return make_request(files=_mains(files, open_folders), test_files=tested, **options)
+
+
+def _mains(names: Sequence[Any], open_folders: bool) -> list[Path]:
+    """With `open_folders`, a folder stands for all its recordings."""
+    if not open_folders:
+        return [_main(name) for name in names]
+    return [path for name in names for path in find_recordings([name]) or [Path(name)]]
 
 
 def _main(name: Any) -> Path:

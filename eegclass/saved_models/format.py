@@ -56,6 +56,10 @@ class SavedCleaning(Frozen):
     sources: tuple[str, ...]  # of the reference
     reference: Matrix  # (channels, sources): the weighted sum that each channel loses
 
+    def as_settings(self) -> dict[str, Any]:
+        """The parts that mean what the fields of `Cleaning` with their names do."""
+        return self.model_dump(exclude={"filter", "sources", "reference"})
+
 
 class SavedWindow(Frozen):
     rate: float = Field(gt=0, le=1e6)
@@ -135,7 +139,7 @@ class SavedModel(Frozen):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        Cleaning.checked(self.cleaning.model_dump(exclude={"filter", "sources", "reference"}))
+        Cleaning.checked(self.cleaning.as_settings())
         self._require_weights_to_fit()
         channels = len(self.channels)
         _require_shape("reference", self.cleaning.reference, channels, len(self.cleaning.sources))

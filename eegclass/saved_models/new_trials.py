@@ -10,9 +10,10 @@ from eegclass.errors import InputError
 from eegclass.recordings import Events, Recording
 from eegclass.saved_models.format import SavedModel
 from eegclass.settings import Request, Settings
+from eegclass.settings.fields import by_file
 from eegclass.trials import Trials, class_choices, cut_to_score
 from eegclass.trials.channels import pool_channels
-from eegclass.trials.classes import by_file, resolve_classes
+from eegclass.trials.classes import resolve_classes
 from eegclass.trials.cutting import UNLABELLED
 from eegclass.trials.file_names import file_classes
 from eegclass.trials.filters import USABLE, Timing
@@ -52,7 +53,7 @@ def cut_for_model(
     ]
     window = _window(model, choice.in_files and not all(r.epoched for r in recordings))
     pooled = pool_channels(recordings)
-    cleaning = model.cleaning.model_dump(exclude={"filter", "sources", "reference"})
+    cleaning = model.cleaning.as_settings()
     cleaning["bad_channels"] = list(filter(pooled.named, model.cleaning.bad_channels))
     settings = Settings.checked({"channels": model.channels, **cleaning, **window})
     if choice.in_files:
@@ -149,10 +150,9 @@ def _choose(
 
 def _window(model: SavedModel, whole_files: bool) -> dict[str, Any]:
     window, baseline = model.window, model.cleaning.baseline
-    if window.pieces and not whole_files:
-        return {"tmin": window.tmin, "piece": window.duration, "baseline": baseline}
     if window.pieces:
-        return {"tmin": max(window.tmin, 0), "piece": window.duration, "baseline": baseline}
+        tmin = max(window.tmin, 0) if whole_files else window.tmin
+        return {"tmin": tmin, "piece": window.duration, "baseline": baseline}
     if whole_files:  # a piece counts time from its own start
         baseline = baseline and (baseline[0] - window.tmin, baseline[1] - window.tmin)
         return {"piece": window.duration, "baseline": baseline}

@@ -20,9 +20,9 @@ from eegclass.saved_models.format import (
     save_model,
 )
 from eegclass.settings.catalogue import BEST_CHANNEL, STACKED
+from eegclass.settings.fields import by_file
 from eegclass.trials import Trials, class_choices, parse_class
 from eegclass.trials.channels import bad_channels, pool_channels
-from eegclass.trials.classes import by_file
 from eegclass.trials.copies import as_text, fingerprints
 from eegclass.trials.picking import with_rules
 

@@ -165,6 +165,11 @@ class Reading(Frozen):
         return next((name for name in MICROVOLTS if name.lower() == spelled), unit)
 
 
+def by_file(class_from: object) -> bool:
+    """Whether each file is a class."""
+    return str(class_from).strip().lower() == "file"
+
+
 class Cleaning(Frozen):
     """How recordings become trials."""
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from eegclass.comparison import Cell
 from eegclass.comparison.findings import findings
+from eegclass.settings.fields import by_file
 from eegclass.statistics import LEVEL
 from eegclass.statistics.prevalence import Prevalence, prevalence
 from eegclass.studies.plan import Plan, in_class
 from eegclass.studies.results import Study
-from eegclass.trials.classes import by_file
 from eegclass.words import counted, listed, merged_notes, natural
 
 

@@ -19,13 +19,14 @@ from eegclass.errors import InputError
 from eegclass.files import Stamp, stamps
 from eegclass.recordings import Recording, open_recording
 from eegclass.settings import Reading, Request
+from eegclass.settings.fields import by_file
 from eegclass.statistics.roc import pooled_labels
 from eegclass.studies.plan import Participant
 from eegclass.studies.results import MOST_STEPS, Floats, Outcome, Problem
 from eegclass.studies.workers import Lost, Made, Pace, Workers
 from eegclass.trials import Trials
 from eegclass.trials.channels import pool_channels
-from eegclass.trials.classes import by_file, resolve_classes
+from eegclass.trials.classes import resolve_classes
 from eegclass.trials.picking import with_rules
 from eegclass.words import listed
 

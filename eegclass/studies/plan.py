@@ -8,11 +8,11 @@ from pathlib import Path
 from eegclass.errors import InputError
 from eegclass.settings import Reading, Request
 from eegclass.settings.catalogue import OWN
+from eegclass.settings.fields import by_file
 from eegclass.settings.study import StudyChoices
 from eegclass.studies.grouping import list_runs, split, token, with_groups
 from eegclass.studies.listing import participants_table, read_traits
 from eegclass.studies.naming import CONTROLS, Run, alike, common_folder, homes, rivals
-from eegclass.trials.classes import by_file
 from eegclass.trials.file_names import words_in
 from eegclass.words import counted, listed, natural
 

@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from eegclass.errors import InputError
 from eegclass.recordings.guard import refusals_name_cut_files
 from eegclass.recordings.readers import IN_MEMORY, is_array_file
-from eegclass.recordings.recording import Recording
+from eegclass.recordings.recording import Recording, composed
+from eegclass.settings.fields import by_file
 from eegclass.trials.file_names import file_classes, file_names, files_by_word, groupings
 from eegclass.trials.suggesting import likely_classes
 from eegclass.trials.window import are_single_trials
-from eegclass.words import counted, listed, natural
+from eegclass.words import counted, listed, tally
 
 MARKER_TYPES = "stimulus", "response", "comment"  # BrainVision's, which are no tags
 MOST_EVIDENT_LABELS = 10  # of an array's trials; with more, the user names the classes
@@ -24,8 +24,7 @@ def class_choices(recordings: Sequence[Recording], class_from: str | None) -> di
     if by_file(class_from):
         groups = {w: len(files) for each in groupings(recordings) for w, files in each.items()}
         return groups | dict.fromkeys(file_classes(recordings), 1)
-    counts = Counter(name for recording in recordings for name in recording.events.name)
-    return {name: counts[name] for name in sorted(counts, key=natural)}
+    return tally(name for recording in recordings for name in recording.events.name)
 
 
 def parse_class(spec: str, choices: Collection[str]) -> tuple[str, tuple[str, ...]]:
@@ -79,7 +78,7 @@ def classes_to_compare(
     if not likely or any(set(text) & set('"$`') for text in likely):  # shells would misread those
         hint = ""
     if len(choices) < 2:
-        found = f"only one kind of event, {described(choices)}," if choices else "no events"
+        found = f"only one kind of event, {_described(choices)}," if choices else "no events"
         own = "labels (--labels)" if arrays else "an events file (--events)"
         raise InputError(
             f"There {'is' if choices else 'are'} {found} in {files}. Take the classes from another "
@@ -88,7 +87,7 @@ def classes_to_compare(
     have = subject(recordings, class_from)[1]
     raise InputError(
         f"Choose two or more classes for {files} with --classes. "
-        f"{have} are {described(choices)}.{hint}"
+        f"{have} are {_described(choices)}.{hint}"
     )
 
 
@@ -104,10 +103,6 @@ def evident_file_classes(recordings: Sequence[Recording]) -> list[str]:
             f"in the names of the files or their folders, as in --classes {examples}."
         )
     return list(ways[0])
-
-
-def by_file(class_from: str | None) -> bool:
-    return class_from is not None and class_from.strip().lower() == "file"
 
 
 def subject(recordings: Sequence[Recording], class_from: str | None) -> tuple[str, str]:
@@ -158,41 +153,54 @@ def _parse_files(
 
 
 def _parse(
-    spec: str, choices: Collection[str], lack: str, have: str, shown: Collection[str] = ()
+    spec: str, choices: Collection[str], lack: str, have: str, shown: Collection[str]
 ) -> tuple[str, tuple[str, ...]]:
+    def fitting(item: str) -> list[str]:
+        return [name] if (name := match_name(item, choices)) else []
+
     if whole := match_name(spec, choices):
         return whole, (whole,)
-    if events := _split(spec, choices):
+    if events := read_list(spec.rstrip(", ").split(","), choices, fitting):
         return "+".join(events), events
     name, equals, rest = spec.partition("=")
-    if equals and name.strip() and (events := _split(rest, choices)):
+    named = equals and name.strip()
+    if named and (events := read_list(rest.rstrip(", ").split(","), choices, fitting)):
         return name.strip(), events
-    words = (rest if equals and name.strip() else spec).split(",")
-    unknown = [word.strip() for word in words if not match_name(word, choices)]
-    missing = unknown[0] if len(unknown) == 1 else ",".join(words)
-    known = f"{have} are {described(shown or choices)}." if choices else "There are none at all."
-    raise InputError(f'{lack} "{missing}". {known}')
+    words = (rest if named else spec).split(",")
+    unknown = [word.strip() for word in words if not fitting(word)]
+    raise absent(unknown[0] if len(unknown) == 1 else ",".join(words), shown, lack, have)
 
 
-def _split(text: str, choices: Collection[str]) -> tuple[str, ...]:
-    """Read a list whose names may hold commas themselves. Longer names go first."""
-    words = text.rstrip(", ").split(",")
+def read_list(
+    words: Sequence[str], choices: Collection[str], fitting: Callable[[str], list[str]]
+) -> tuple[str, ...]:
+    """The names in a list that was cut at its commas, though a name may hold commas itself.
+
+    `fitting` gives the names that one item stands for. Longer items go first. The result is empty
+    unless every word is part of an item.
+    """
     most = 1 + max((name.count(",") for name in choices), default=0)
-    readings: dict[int, tuple[str, ...]] = {len(words): ()}  # of the words from each place on
+    readings: dict[int, list[str]] = {len(words): []}  # of the words from each place on
     for start in reversed(range(len(words))):
         for stop in range(min(start + most, len(words)), start, -1):
-            if stop in readings and (name := match_name(",".join(words[start:stop]), choices)):
-                readings[start] = (name, *readings[stop])
+            if stop in readings and (names := fitting(",".join(words[start:stop]))):
+                readings[start] = names + readings[stop]
                 break
     return tuple(dict.fromkeys(readings.get(0, ())))
+
+
+def absent(name: str, choices: Collection[str], lack: str, have: str) -> InputError:
+    """`lack` and `have` begin its two sentences, as `subject` gives them."""
+    known = f"{have} are {_described(choices)}." if choices else "There are none at all."
+    return InputError(f'{lack} "{name}". {known}')
 
 
 def match_name(typed: str, choices: Collection[str]) -> str | None:
     for exact in (typed, typed.strip()):
         if exact in choices:
             return exact
-    key, composed = _squeezed(typed), unicodedata.normalize("NFC", typed.strip())
-    close = [name for name in choices if unicodedata.normalize("NFC", name) == composed]
+    key = _squeezed(typed)
+    close = [name for name in choices if composed(name) == composed(typed.strip())]
     close = close or [name for name in choices if _squeezed(name) == key]
     close = close or [name for name in choices if key and _squeezed(name).partition("/")[2] == key]
     if len(close) > 1:
@@ -205,7 +213,7 @@ def _squeezed(name: str) -> str:
     return "".join(unicodedata.normalize("NFD", name).casefold().split())
 
 
-def described(choices: Collection[str]) -> str:
+def _described(choices: Collection[str]) -> str:
     if isinstance(choices, Mapping):
         return listed((f"{name} ({count:,})" for name, count in choices.items()), 30)
     return listed(choices, 30)

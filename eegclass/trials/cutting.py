@@ -11,8 +11,9 @@ from eegclass.errors import InputError, MissingSetting
 from eegclass.recordings.guard import refusals_name_cut_files
 from eegclass.recordings.recording import Recording
 from eegclass.settings import Cleaning, Request, Settings
+from eegclass.settings.fields import by_file
 from eegclass.trials.channels import left_out_phrases, pool_channels, wanted_channels
-from eegclass.trials.classes import by_file, classes_to_compare, resolve_classes
+from eegclass.trials.classes import classes_to_compare, resolve_classes
 from eegclass.trials.cleaning import CleaningPlan, plan_cleaning
 from eegclass.trials.dropping import (
     LEAST_EXCESS,

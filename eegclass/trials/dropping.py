@@ -51,15 +51,17 @@ class Ledger:
     def kept_in(self, file: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.kept & (self.places.file == file))
 
-    def describe(self, trial: int) -> str:
+    def require_same_class(self, originals: NDArray[np.intp], copies: NDArray[np.intp]) -> None:
+        for original, copy in zip(originals, copies, strict=True):
+            if self.places.label[original] != self.places.label[copy]:
+                raise InputError(
+                    f"The trials {self._described(original)} and {self._described(copy)} hold the "
+                    "same signal, but are in different classes. Remove the copy."
+                )
+
+    def _described(self, trial: int) -> str:
         name, file = self.classes[self.places.label[trial]], self.files[self.places.file[trial]]
         return f'"{name}" at {self.onset[trial]:.6g} s in {file}'
-
-    def clash(self, original: int, copy: int) -> InputError:
-        return InputError(
-            f"The trials {self.describe(original)} and {self.describe(copy)} hold the same "
-            "signal, but are in different classes. Remove the copy."
-        )
 
     def dropped(self) -> tuple[Dropped, ...]:
         file, label = self.places.file, self.places.label
@@ -174,10 +176,8 @@ def drop_by_sketch(ledger: Ledger, trials: NDArray[np.intp], sketches: NDArray[n
     usable = ledger.kept[trials] & np.isfinite(rows).all(axis=1)
     trials = trials[usable]
     originals = trials[first_equals(rows[usable])]
-    label, file = ledger.places.label, ledger.places.file
-    for clash in np.flatnonzero(label[trials] != label[originals])[:1]:
-        raise ledger.clash(originals[clash], trials[clash])
-    copies = trials[trials != originals]
+    ledger.require_same_class(originals, trials)
+    copies, file = trials[trials != originals], ledger.places.file
     files = listed((ledger.files[index] for index in np.unique(file[copies])), 3)
     ledger.details[REPEATED] = f" (in {files})"
     ledger.drop(copies, REPEATED)
@@ -208,10 +208,8 @@ def _drop_copies(
     sources: dict[str, str] = {}
     prints = fingerprints(data, ledger.places.window.rate, eeg)
     for copies, originals, sure in find_copies(prints, recordings):
-        alike = label[copies] == label[originals]
-        for clash in np.flatnonzero(sure & ~alike)[:1]:
-            raise ledger.clash(trials[originals[clash]], trials[copies[clash]])
-        ledger.drop(trials[copies[alike]], COPIED)
+        ledger.require_same_class(trials[originals[sure]], trials[copies[sure]])
+        ledger.drop(trials[copies[label[copies] == label[originals]]], COPIED)
         sources.setdefault(ledger.files[file[copies[0]]], ledger.files[file[originals[0]]])
     pairs = (f"{copy} repeats {original}" for copy, original in sources.items())
     ledger.details[COPIED] = f" ({listed(pairs, 3)})"

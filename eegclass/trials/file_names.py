@@ -1,12 +1,11 @@
 """Short names that tell pooled recordings apart."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from eegclass.recordings.recording import Recording
+from eegclass.recordings.recording import Recording, composed
 from eegclass.trials.trials import FEWEST_TRIALS
 from eegclass.words import natural
 
@@ -24,7 +23,7 @@ def file_classes(recordings: Sequence[Recording]) -> list[str]:
 
 def words_in(folders: Sequence[str], stem: str) -> list[str]:
     """The file "left/S1_run2.csv" has the words left, S1, S, run2 and run."""
-    text = unicodedata.normalize("NFC", " ".join([*folders, stem]))
+    text = composed(" ".join([*folders, stem]))
     return [*folders, *_LETTERS_AND_DIGITS.findall(text), *_LETTERS.findall(text)]
 
 

@@ -5,7 +5,6 @@ other, so that cutting, studies and saved models need know nothing of rules.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,9 +18,16 @@ from eegclass.recordings.events import field_values
 from eegclass.recordings.guard import refusals_name_cut_files
 from eegclass.recordings.recording import Events, Recording
 from eegclass.trials import rules
-from eegclass.trials.classes import class_choices, described, match_name, parse_class, subject
+from eegclass.trials.classes import (
+    absent,
+    class_choices,
+    match_name,
+    parse_class,
+    read_list,
+    subject,
+)
 from eegclass.trials.rules import COMPARISONS, IS, Condition, Neighbour, Rule
-from eegclass.words import counted, listed, natural
+from eegclass.words import counted, listed, tally
 
 DURATION = "duration"
 PART = re.compile(r"part ([1-9]\d{0,2})", re.IGNORECASE)
@@ -174,23 +180,14 @@ def _loose(name: str) -> str:
     return "".join(name.casefold().split())
 
 
-def _reading(text: str, choices: Collection[str]) -> list[str]:
-    """The names in a list whose items may hold commas themselves. Longer items go first."""
-    words = rules.items(text)
-    most = 1 + max((name.count(",") for name in choices), default=0)
-    readings: dict[int, list[str]] = {len(words): []}  # of the words from each place on
-    for start in reversed(range(len(words))):
-        for stop in range(min(start + most, len(words)), start, -1):
-            if stop in readings and (names := _fitting(",".join(words[start:stop]), choices)):
-                readings[start] = names + readings[stop]
-                break
-    return list(dict.fromkeys(readings.get(0, [])))
+def _reading(text: str, choices: Collection[str]) -> tuple[str, ...]:
+    return read_list(rules.items(text), choices, lambda item: _fitting(item, choices))
 
 
 def names_in(text: str, choices: Collection[str]) -> list[str]:
     """The names that a list stands for, without those that are absent."""
     if names := _reading(text, choices):
-        return names
+        return list(names)
     if any("," in name for name in choices):  # the text may be one absent name, or one pattern
         return []
     return [n for item in rules.items(text) if item.strip("*?") for n in _fitting(item, choices)]
@@ -225,8 +222,7 @@ class _Picker:
         if self.strict and not _reading(text, choices):
             unknown = [item for item in rules.items(text) if not _fitting(item, choices)]
             missing = rules.unquoted(unknown[0] if len(unknown) == 1 else text)
-            known = f"{have} are {described(choices)}." if choices else "There are none at all."
-            raise InputError(f'{lack} "{missing}". {known}')
+            raise absent(missing, choices, lack, have)
         return set(names_in(text, choices))
 
     def _events(self, text: str) -> list[Mask]:
@@ -239,15 +235,14 @@ class _Picker:
         if self.strict and not match_name(field, known := fields_of(self.recordings)):
             raise InputError(f'{lack} field "{field}". The fields are {listed(known, 30)}.')
         values = [values_of(recording, field) for recording in self.recordings]
-        counts = Counter(value for each in values for value in each if value)
-        counts_in_order = {value: counts[value] for value in sorted(counts, key=natural)}
+        counts = tally(value for each in values for value in each if value)
         if compare := COMPARISONS.get(condition.test):
             limit = float(condition.values)
             numbers = {v: number for v in counts if (number := rules.as_number(v)) is not None}
             wanted = {value for value, number in numbers.items() if compare(number, limit)}
         else:
             lack = f"{lack} whose {field} is"
-            named = self._names(condition.values, counts_in_order, lack, "The values")
+            named = self._names(condition.values, counts, lack, "The values")
             wanted = named if condition.test == IS else counts.keys() - named
         return [_among(each, wanted) for each in values]
 

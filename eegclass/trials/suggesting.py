@@ -9,7 +9,7 @@ from eegclass.recordings.events import field_values
 from eegclass.recordings.recording import Recording
 from eegclass.trials.rules import IS, Condition, Neighbour, Rule, class_texts, quoted
 from eegclass.trials.trials import FEWEST_TRIALS
-from eegclass.words import natural
+from eegclass.words import natural, tally
 
 BOOKKEEPING = re.compile(
     r"(?<![a-z])(start(ed|s)?|begins?|end(ed|s)?|stop(ped)?|boundary|sync|impedance|comment"
@@ -27,9 +27,8 @@ ENOUGH_BLOCKS = 5  # of a class, for time not to stand in for it
 def likely_classes(recordings: Sequence[Recording]) -> tuple[str, ...]:
     """The texts of the likeliest two classes, or none."""
     sequence = [name for recording in recordings for name in recording.events.name]
-    counts = Counter(sequence)
-    choices = {name: counts[name] for name in sorted(counts, key=natural)}
-    frequent = [n for n in choices if counts[n] >= FEWEST_TRIALS and not BOOKKEEPING.search(n)]
+    choices = tally(sequence)
+    frequent = [n for n in choices if choices[n] >= FEWEST_TRIALS and not BOOKKEEPING.search(n)]
     if len(frequent) == 1 and (rules := _by_a_field(recordings, frequent[0])):
         return tuple(class_texts(rules))
     pair = suggest_classes(choices, sequence) or ()
@@ -43,16 +42,12 @@ def likely_classes(recordings: Sequence[Recording]) -> tuple[str, ...]:
 def _by_a_field(recordings: Sequence[Recording], event: str) -> list[Rule]:
     """One kind of stimulus, whose condition is in another field, as is usual in EEGLAB."""
     for field in dict.fromkeys(field for r in recordings for field in r.field_events):
-        values = [
-            value
-            for r in recordings
-            if field in r.field_events
-            for name, value in zip(
-                r.events.name, field_values(r.events, r.field_events[field]), strict=True
-            )
-            if name == event and value
-        ]
-        counts = dict(sorted(Counter(values).items(), key=lambda item: natural(item[0])))
+        values = []
+        for recording in (each for each in recordings if field in each.field_events):
+            own = field_values(recording.events, recording.field_events[field])
+            pairs = zip(recording.events.name, own, strict=True)
+            values += [value for name, value in pairs if name == event and value]
+        counts = tally(values)
         pair = suggest_classes(counts, values) if len(counts) <= MOST_CONDITIONS else None
         if pair and min(counts[value] for value in pair) >= FEWEST_TRIALS:
             return [Rule(quoted(event), (Condition(field, IS, quoted(value)),)) for value in pair]

@@ -11,7 +11,7 @@ from eegclass.gui.session import Session
 from eegclass.gui.widgets import STRETCH, Choice, across, button, down, label, tip
 from eegclass.project.building import Offer, offers
 from eegclass.project.carrying import withheld_names
-from eegclass.trials.classes import by_file
+from eegclass.settings.fields import by_file
 from eegclass.words import listed
 
 _MERGE, _RULES = object(), object()

@@ -19,8 +19,8 @@ from eegclass.plotting.colours import series_colour
 from eegclass.project.building import Preview, events_table, preview, split
 from eegclass.project.kept import Origin
 from eegclass.recordings import Recording
+from eegclass.settings.fields import by_file
 from eegclass.table import Table
-from eegclass.trials.classes import by_file
 from eegclass.trials.picking import fields_of, names_in, pick
 from eegclass.trials.rules import Rule, as_list, class_texts
 
