@@ -15,8 +15,8 @@ from eegclass.comparison import Cache, Comparison, Pipeline
 from eegclass.comparison.cache import FOR_QUESTIONS
 from eegclass.questions import question
 from eegclass.questions.answer import Focus
-from eegclass.questions.arrays import Labelled
-from eegclass.questions.group import Group, side_by_side
+from eegclass.questions.arrays import Labelled, side_by_side
+from eegclass.questions.group import Group
 from eegclass.recordings.simulation import simulate
 from eegclass.settings.file import make_request
 

@@ -8,9 +8,9 @@ from eegclass.plotting.marks import Figure
 from eegclass.project.building import preview
 from eegclass.project.kept import Origin
 from eegclass.questions import quality
-from eegclass.questions.evoked import class_averages
+from eegclass.questions.averaging import spectrum_means
+from eegclass.questions.class_means import class_averages
 from eegclass.questions.signals import signals, signals_figure, traces, traces_figure
-from eegclass.questions.spectra import spectrum_means
 
 
 def _channels(pipeline: Pipeline, origin: Origin) -> list[str]:

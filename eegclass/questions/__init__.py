@@ -23,12 +23,12 @@ class Question:
     title: str
     reads: str  # the attributes of the focus that the answer depends on
     explanation: str
-    group_rule: str = "group_rules:mean"  # how participants are summed up; empty if they cannot be
+    group_rule: str = "group:mean"  # how participants are summed up; empty if they cannot be
     plain_rows: bool = False  # `focus.plain` may stand in for the rows, which the answer then says
 
     def answer(self, focus: "Focus") -> "Iterator[Answer]":
         """Ever fuller answers. The last is complete."""
-        from eegclass.questions.stand_in import with_stand_in
+        from eegclass.questions.answer import with_stand_in
 
         for answer in load(f"questions.{self.function}")(focus):
             yield with_stand_in(answer, focus) if self.plain_rows else answer
@@ -58,27 +58,27 @@ QUESTIONS = {
     ),
     "evoked": Question(
         "when-and-where",
-        "evoked:evoked",
+        "class_means:evoked",
         "Evoked responses",
         "rows target",
         "The average of each class at the selected channels, and their difference.",
-        group_rule="grand_averages:evoked",
+        group_rule="class_means:evoked_of_group",
     ),
     "butterfly": Question(
         "when-and-where",
-        "evoked:butterfly",
+        "class_means:butterfly",
         "Butterfly and scalp",
         "rows target",
         "The averages of all channels. Click a moment for its scalp maps.",
-        group_rule="grand_averages:butterfly",
+        group_rule="class_means:butterfly_of_group",
     ),
     "spectra": Question(
         "when-and-where",
-        "spectra:class_spectra",
+        "class_means:spectra",
         "Spectra",
         "rows target",
         "The mean power of each class at each frequency, and their difference.",
-        group_rule="grand_averages:spectra",
+        group_rule="class_means:spectra_of_group",
     ),
     "time-frequency": Question(
         "when-and-where",
@@ -86,7 +86,7 @@ QUESTIONS = {
         "Power over time",
         "rows target",
         "How power rises and falls after the event, at each frequency.",
-        group_rule="grand_averages:time_frequency",
+        group_rule="time_frequency:power_of_group",
     ),
     "channel-time": Question(
         "when-and-where",

@@ -11,6 +11,9 @@ from eegclass.questions.arrays import Labelled
 from eegclass.settings import Request
 from eegclass.settings.catalogue import FEATURES
 from eegclass.table import Table
+from eegclass.words import listed
+
+MOST_SHOWN = 4  # channels, each with plots of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,15 @@ class Focus:
     def classifier(self) -> str:
         return self.table.classifiers[0]
 
+    @property
+    def shown_channels(self) -> list[str]:
+        """The selected channels. Of a large combination, its best ones."""
+        names = [row.channels[0] for row in self.rows if row.single]
+        if not names:
+            auc = {name: result.auc for name, result in self.table.column(self.features).items()}
+            names = sorted(self.row.channels, key=lambda name: -auc.get(name, 0))
+        return names[:MOST_SHOWN]
+
     def result(self, row: Row) -> Result:
         known = self.table.column(self.features).get(row.name)
         return known or self.pipeline.score([row], self.features, self.classifier)[0]
@@ -90,3 +102,30 @@ class Answer:
     notes: Sequence[str] = ()  # on how to read them; a group's caption repeats these
     method: str = ""  # its sentences for the methods of a paper
     left_out: Sequence[str] = ()  # a sentence on each participant or run that a group lacks
+
+
+def with_stand_in(answer: Answer, focus: Focus) -> Answer:
+    """Say so if the answer shows a plain row in place of `combined` or `best channel`."""
+    if answer.row:
+        replaced = [focus.row] if answer.row != focus.row.name else []
+    else:
+        replaced = list(focus.rows)
+    names = [f'"{row.name}"' for row in replaced if not row.plain]
+    if not names:
+        return answer
+    shown = next(row.name for row in focus.table.rows if row.plain)
+    return _noted(
+        answer,
+        f'This shows "{shown}" in place of {listed(names)}, because it needs a plain classifier '
+        "of fixed channels.",
+    )
+
+
+def _noted(answer: Answer, note: str) -> Answer:
+    at = answer.at
+    return replace(
+        answer,
+        text=f"{note}\n{answer.text}".strip(),
+        notes=(note, *answer.notes),
+        at=(lambda x, y: _noted(at(x, y), note)) if at else None,
+    )

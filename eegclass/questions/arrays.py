@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eegclass.errors import InputError
 from eegclass.features import Recipe
 from eegclass.plotting.marks import Axis
 from eegclass.recordings import Channel
 from eegclass.settings.catalogue import BOTH
 from eegclass.statistics.clusters import Clusters, in_sequence, on_scalp
+from eegclass.statistics.group import mean_and_sd, t_test
+from eegclass.statistics.roc import Floats
 from eegclass.table import Table
 
 Label = str | int | float
@@ -107,6 +110,23 @@ class Labelled:
     def labels_at(self, cell: Index) -> list[Label]:
         return [each.labels[place] for each, place in zip(self.dimensions, cell, strict=True)]
 
+    def mean(self) -> "Labelled":
+        """Over the participants in the first dimension, who all count the same."""
+        values = mean_and_sd(self._by_cell)[0].reshape(self.values.shape[1:])
+        return replace(self, values=values, dimensions=self.dimensions[1:])
+
+    def sd(self) -> Floats:
+        return mean_and_sd(self._by_cell)[1].reshape(self.values.shape[1:])
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """The ends of the mean's 95% t interval."""
+        low, high, _ = t_test(self._by_cell)
+        return low.reshape(self.values.shape[1:]), high.reshape(self.values.shape[1:])
+
+    @property
+    def _by_cell(self) -> Floats:
+        return self.values.reshape(len(self.values), -1).T
+
 
 def by_kind(
     values: NDArray, channels: Sequence[Channel], recipe: Recipe, features: str
@@ -143,3 +163,84 @@ def long_table(
         for labels, own in zip(places, numbers, strict=True)
     ]
     return Table(name, (*head, *(dimension.name for dimension in dimensions), *columns), rows)
+
+
+def side_by_side(arrays: Mapping[str, Labelled]) -> tuple[Labelled, list[str]]:
+    """Each participant's array as one, and notes on what it took. What someone lacks is NaN."""
+    first, notes, shared = next(iter(arrays.values())), [], []
+    for versions in zip(*(array.dimensions for array in arrays.values()), strict=True):
+        common = _common_bins(versions) if versions[0].edges else _all_labels(versions)
+        shared.append(common)
+        if any(each.edges != common.edges for each in versions):
+            notes.append(
+                "Participants differ in their bins, so all were averaged into the coarsest, over "
+                "the range that everyone has."
+            )
+        elif any(len(each) < len(common) for each in versions) and common.positions:
+            notes.append("A channel's numbers come from those who have it.")
+    values = np.empty((len(arrays), *map(len, shared)), first.values.dtype)
+    for number, array in enumerate(arrays.values()):
+        own = array.values
+        for axis, (source, common) in enumerate(zip(array.dimensions, shared, strict=True)):
+            own = np.moveaxis(_moved(np.moveaxis(own, axis, -1), source, common), -1, axis)
+        values[number] = own
+    dimensions = Dimension("subject", tuple(arrays)), *shared
+    return replace(first, values=values, dimensions=dimensions), notes
+
+
+def _common_bins(versions: Sequence[Dimension]) -> Dimension:
+    """Of the bins that lie where everyone has some, those of whoever has the fewest."""
+    start, end = max(each.edges[0] for each in versions), min(each.edges[-1] for each in versions)
+
+    def shared_part(dimension: Dimension) -> Dimension:
+        middles = np.add(dimension.edges[1:], dimension.edges[:-1]) / 2
+        first, stop = np.searchsorted(middles, (start, end))
+        labels, edges = dimension.labels[first:stop], dimension.edges[first : stop + 1]
+        return replace(dimension, labels=labels, edges=edges)
+
+    common = min(map(shared_part, versions), key=len)
+    if not common.labels:
+        raise InputError(f"The participants have no {common.name} in common.")
+    return common
+
+
+def _all_labels(versions: Sequence[Dimension]) -> Dimension:
+    """Those that anyone has, in the order of whoever has the most."""
+    labels, positions = {}, {}
+    for dimension in sorted(versions, key=len, reverse=True):
+        for place, key in enumerate(_keys(dimension)):
+            if key not in labels:
+                labels[key] = dimension.labels[place]
+                if dimension.positions:
+                    positions[key] = dimension.positions[place]
+    return replace(versions[0], labels=tuple(labels.values()), positions=tuple(positions.values()))
+
+
+def _keys(dimension: Dimension) -> Sequence[Label]:
+    """Letter case does not tell channels apart."""
+    if dimension.positions:
+        return [str(label).casefold() for label in dimension.labels]
+    return dimension.labels
+
+
+def _moved(values: NDArray, source: Dimension, common: Dimension) -> NDArray:
+    """Values (…, source) as (…, common). A new bin is the mean of the old by their overlap."""
+    if source == common:
+        return values
+    if common.edges:
+        known = np.isfinite(values)
+        total, covered = (_integrals(v, source, common) for v in (np.nan_to_num(values), known))
+        return total / np.where(covered >= np.diff(common.edges) / 2, covered, np.nan)
+    place = {key: number for number, key in enumerate(_keys(common))}
+    moved = np.full((*values.shape[:-1], len(common)), np.nan)
+    moved[..., [place[key] for key in _keys(source)]] = values
+    return moved
+
+
+def _integrals(values: NDArray, source: Dimension, common: Dimension) -> NDArray:
+    """Over each common bin: the differences of the running integral at their edges."""
+    old = np.array(source.edges)
+    new = np.clip(common.edges, old[0], old[-1])
+    inside = np.searchsorted(old[1:-1], new)  # the old bin that each new edge lies in
+    up_to_ends = np.cumsum(values * np.diff(old), -1)
+    return np.diff(up_to_ends[..., inside] - values[..., inside] * (old[inside + 1] - new))

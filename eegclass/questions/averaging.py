@@ -8,26 +8,21 @@ from numpy.typing import NDArray
 
 from eegclass.comparison.pipeline import Pipeline
 from eegclass.errors import InputError
+from eegclass.features import spectra
 from eegclass.plotting.colours import series_colour
 from eegclass.plotting.marks import Axis, Band, Line, Mark, Plot
-from eegclass.questions.answer import Focus
-from eegclass.questions.arrays import Dimension, Labelled, long_table
+from eegclass.questions.arrays import Dimension, Labelled, cluster_columns, long_table
+from eegclass.questions.group import Group
+from eegclass.statistics.clusters import Clusters
 from eegclass.statistics.estimates import LEVEL
 from eegclass.statistics.roc import Floats
 from eegclass.table import Table
 from eegclass.trials import Trials
 
-MOST_SHOWN = 4  # channels, each with plots of its own
+BEFORE = 0.2  # seconds before the event that are shown, where the recordings have them
+HIGHEST_SHOWN = 60  # Hz, unless the band reaches further; it takes in the mains
+LEAST_POWER = 1e-12  # µV²/Hz; keeps the logarithm finite
 LEAST_SHARE = 0.75  # of each class's trials, which another way of cutting them must keep
-
-
-def shown_channels(focus: Focus) -> list[str]:
-    """The selected channels. Of a large combination, its best ones."""
-    names = [row.channels[0] for row in focus.rows if row.single]
-    if not names:
-        auc = {r.row.name: r.auc for r in focus.table.column(focus.features).values()}
-        names = sorted(focus.row.channels, key=lambda name: -auc.get(name, 0))
-    return names[:MOST_SHOWN]
 
 
 def cut_again(pipeline: Pipeline, **changes: object) -> Trials | None:
@@ -145,6 +140,32 @@ class Means:
         return Axis.around(self.dimensions[2].title, self.x, margin=0)
 
 
+def evoked_means(pipeline: Pipeline) -> Means:
+    def compute() -> Means:
+        trials = pipeline.trials
+        if timed_to_events(pipeline) and trials.tmin > -BEFORE:
+            trials = cut_again(pipeline, tmin=-BEFORE, tmax=trials.tmax) or trials
+        along = Dimension.of_samples("time", trials.times, "Time (s)")
+        return Means.of(trials.data, trials, along, "µV")
+
+    return pipeline.cache.get(("evoked means", pipeline.key), compute)
+
+
+def spectrum_means(pipeline: Pipeline) -> Means:
+    """Before the filter, so that they show what lies outside the band too."""
+
+    def compute() -> Means:
+        trials = cut_again(pipeline, filter=False) or pipeline.trials
+        frequencies, power = spectra(trials.data, trials.rate)
+        highest = max(HIGHEST_SHOWN, 1.5 * pipeline.design.trials.band[1])
+        shown = (frequencies > 0) & (frequencies <= highest)
+        along = Dimension.of_samples("frequency", frequencies[shown], "Frequency (Hz)")
+        decibels = 10 * np.log10(np.maximum(power[..., shown], LEAST_POWER))
+        return Means.of(decibels, trials, along, "Power (dB)")
+
+    return pipeline.cache.get(("spectrum means", pipeline.key), compute)
+
+
 def _critical_t(freedom: NDArray) -> Floats:
     from scipy.special import stdtrit
 
@@ -160,6 +181,33 @@ def contrast(classes: int, target: int) -> Floats:
 
 def contrast_name(classes: Sequence[object], target: int) -> str:
     return f"{classes[target]} − {classes[0] if len(classes) == 2 else 'the others'}"
+
+
+def with_difference(means: Labelled, target: int) -> Labelled:
+    """Class means (channels, classes, …), with the target minus the others as one more class."""
+    channels, classes, *others = means.dimensions
+    difference = np.tensordot(contrast(len(classes), target), means.values, (0, 1))
+    values = np.concatenate([means.values, difference[:, None]], 1)
+    names = Dimension("class", (*classes.labels, contrast_name(classes.labels, target)))
+    return replace(means, values=values, dimensions=(channels, names, *others))
+
+
+def group_difference(group: Group, people: Labelled) -> Labelled:
+    """Of (participants, channels, classes, …), everyone's target class minus the others."""
+    weights = contrast(len(group.classes), group.classes.index(group.target))
+    values = np.tensordot(weights, people.values, (0, 2))
+    return replace(people.at(2, 0), values=values, chance=0, two_sided=True)
+
+
+def group_table(
+    name: str, column: str, people: Labelled, clusters: Clusters | None = None
+) -> Table:
+    """The mean over participants with its 95% interval, and the clusters of a difference."""
+    mean, (low, high) = people.mean(), people.interval()
+    columns = {column: mean.values, "ci_low": low, "ci_high": high}
+    if people.chance is not None:
+        columns |= cluster_columns(clusters, low.shape)
+    return long_table(name, mean.dimensions, columns)
 
 
 def on_one_scale(plots: Sequence[Plot]) -> list[Plot]:

@@ -15,10 +15,7 @@ from eegclass.plotting.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled
 from eegclass.questions.group import Group
-from eegclass.questions.group_rules import (
-    CURVES,
-    curves_plot,
-)
+from eegclass.questions.plots import CURVES, curves_plot
 from eegclass.statistics.estimates import wilson
 
 TRIALS_PER_BIN = 15

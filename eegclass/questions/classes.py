@@ -16,11 +16,8 @@ from eegclass.plotting.marks import Axis, Figure, Image, Mark, Plot, Texts
 from eegclass.plotting.roc import Shown, roc_plot
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
-from eegclass.questions.group import Group, mean_of, sd_of
-from eegclass.questions.group_rules import (
-    POINTS,
-    points_plot,
-)
+from eegclass.questions.group import Group
+from eegclass.questions.plots import POINTS, points_plot
 from eegclass.table import Table
 
 REST, MEAN = "the rest", "mean of classes"
@@ -159,7 +156,7 @@ def confusion_table(counts: NDArray[np.intp], names: Sequence[str]) -> Table:
 def of_group(group: Group) -> Answer:
     auc, recall = group.arrays["auc"], group.arrays["recall"]
     names = [None if name == MEAN else name for name in auc.dimensions[1].labels]
-    columns = {"auc": mean_of(auc).values, "sd": sd_of(auc), "recall": mean_of(recall).values}
+    columns = {"auc": auc.mean().values, "sd": auc.sd(), "recall": recall.mean().values}
     table = long_table("classes", auc.dimensions[1:], columns, group.cell._asdict())
     rows = [(*group.cell, name, *row[-3:]) for name, row in zip(names, table.rows, strict=True)]
     counts = np.nansum(group.arrays["trials"].values, 0).astype(np.intp)

@@ -15,13 +15,8 @@ from eegclass.plotting.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.plotting.roc import Shown, roc_plot, title_of
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
-from eegclass.questions.group import Group, mean_of, sd_of
-from eegclass.questions.group_rules import (
-    AVERAGED,
-    POINTS,
-    points_plot,
-    spelled,
-)
+from eegclass.questions.group import AVERAGED, Group
+from eegclass.questions.plots import POINTS, points_plot, spelled
 from eegclass.settings.catalogue import (
     CLASSIFIERS,
     USUAL_CLASSIFIER,
@@ -162,11 +157,11 @@ def of_group(group: Group) -> Answer:
             "and with Holm's correction."
         )
     columns = {
-        "auc": mean_of(people).values,
-        "sd": sd_of(people),
+        "auc": people.mean().values,
+        "sd": people.sd(),
         **dict(zip(PAIRED, paired, strict=True)),
     }
-    columns |= {name: mean_of(group.arrays[name]).values for name in COSTS}
+    columns |= {name: group.arrays[name].mean().values for name in COSTS}
     head = {"channels": group.row, "features": group.features}
     table = long_table("classifiers", people.dimensions[1:], columns, head)
     starred = [

@@ -15,12 +15,8 @@ from eegclass.plotting.marks import Axis, Band, Figure, Line, Mark, Plot, Points
 from eegclass.plotting.roc import title_of
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
-from eegclass.questions.group import Group, mean_of, sd_of
-from eegclass.questions.group_rules import (
-    CURVES,
-    curves_plot,
-)
-from eegclass.questions.plots import chance_line
+from eegclass.questions.group import Group
+from eegclass.questions.plots import CURVES, chance_line, curves_plot
 from eegclass.table import Table
 
 COUNTS = 1, 2, 5, 10, 20, 50, 100, 200, 500
@@ -90,7 +86,7 @@ def components_figure(curve: dict[int, Result]) -> Figure:
 
 def of_group(group: Group) -> Answer:
     people = group.arrays["auc"]
-    columns = {"auc": mean_of(people).values, "sd": sd_of(people)}
+    columns = {"auc": people.mean().values, "sd": people.sd()}
     table = long_table("components", people.dimensions[1:], columns, group.cell._asdict())
     plot = curves_plot(people, group.title, row_colour(group.row))
     figure = Figure([plot], "components", caption=group.caption(CURVES))

@@ -14,11 +14,8 @@ from eegclass.plotting.marks import Axis, Band, Figure, Line, Mark, Plot, Texts
 from eegclass.plotting.roc import title_of
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled
-from eegclass.questions.group import Group, mean_of
-from eegclass.questions.group_rules import (
-    POINTS,
-    points_plot,
-)
+from eegclass.questions.group import Group
+from eegclass.questions.plots import POINTS, points_plot
 
 WIDE, HIGH = 1.14, 1.38  # a tile with its title, in sides of its plot
 ROOM = 2  # the width over the height that the tiles should fill
@@ -79,9 +76,9 @@ def _tiled(tiles: Sequence[Tile], title: str, selected: Sequence[str]) -> Figure
 
 
 def of_group(group: Group) -> Answer:
-    auc, fpr = mean_of(group.arrays["auc"]), np.r_[0, GRID, 1]
+    auc, fpr = group.arrays["auc"].mean(), np.r_[0, GRID, 1]
     curves = zip(
-        auc.dimensions[0].labels, auc.values, mean_of(group.arrays["tpr"]).values, strict=True
+        auc.dimensions[0].labels, auc.values, group.arrays["tpr"].mean().values, strict=True
     )
     tiles = [Tile(str(name), area, fpr, np.r_[0, tpr, 1]) for name, area, tpr in curves]
     means = replace(

@@ -10,8 +10,8 @@ from eegclass.plotting.colours import row_colour
 from eegclass.plotting.marks import Axis, Boxes, Figure, Line, Mark, Plot, Points
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
-from eegclass.questions.group import Group, mean_of, sd_of
-from eegclass.questions.group_rules import AVERAGED, POINTS, points_plot
+from eegclass.questions.group import AVERAGED, Group
+from eegclass.questions.plots import POINTS, points_plot
 from eegclass.settings.catalogue import COMBINERS, STACKED
 from eegclass.statistics import pooled_auc
 from eegclass.table import Table
@@ -101,12 +101,12 @@ def _aucs_plot(auc: Labelled, whole: float) -> Plot:
 
 def of_group(group: Group) -> Answer:
     share, auc = group.arrays["share"], group.arrays["auc"]
-    whole = float(mean_of(group.arrays["combined"]).values[0])
+    whole = float(group.arrays["combined"].mean().values[0])
     columns = {
         "looks_for": np.array([looks_for(str(name)) for name in share.dimensions[1].labels]),
-        "share": mean_of(share).values,
-        "auc": mean_of(auc).values,
-        "sd": sd_of(auc),
+        "share": share.mean().values,
+        "auc": auc.mean().values,
+        "sd": auc.sd(),
     }
     head = {"channels": ROW, "features": group.features}
     plots = [points_plot(share, ""), points_plot(auc, "")]
@@ -117,7 +117,7 @@ def of_group(group: Group) -> Answer:
             long_table("experts", share.dimensions[1:], columns, head),
             group.each_table("share", "auc"),
         ],
-        f"Means over participants. {_summary(mean_of(share), mean_of(auc), whole)}",
+        f"Means over participants. {_summary(share.mean(), auc.mean(), whole)}",
         listing=True,
         method=AVERAGED,
     )

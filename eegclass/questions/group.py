@@ -1,24 +1,39 @@
-"""Participants' answers side by side, on one grid: what a group rule is given."""
+"""Participants' answers side by side, and the usual rule for summing them up."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eegclass.comparison import Cell
-from eegclass.errors import InputError
-from eegclass.questions.arrays import Dimension, Label, Labelled
+from eegclass.plotting.colours import Scale, row_colour
+from eegclass.plotting.marks import Figure
+from eegclass.questions.answer import MOST_SHOWN, Answer
+from eegclass.questions.arrays import Dimension, Index, Labelled, cluster_columns, long_table
+from eegclass.questions.plots import (
+    CURVES,
+    POINTS,
+    cell_text,
+    channel_image,
+    clusters_caption,
+    curves_plot,
+    image_plot,
+    points_plot,
+    strongest_row,
+)
 from eegclass.statistics.clusters import Clusters, group_clusters
-from eegclass.statistics.group import mean_and_sd, t_test
-from eegclass.statistics.roc import Floats
-from eegclass.table import Cells, Table
+from eegclass.statistics.estimates import LEVEL
+from eegclass.table import Cells, Table, printed
 from eegclass.words import counted
+
+AVERAGED = "Results were averaged over participants, who all counted the same."
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
+    """What a group rule is given."""
+
     question: str  # its name, which its files take
     subjects: tuple[str, ...]
     arrays: Mapping[str, Labelled]  # those of the answers, with the participant as first dimension
@@ -27,7 +42,7 @@ class Group:
     selected: tuple[str, ...]  # the rows that should stand out
     features: str
     classifier: str
-    target: str
+    target: str  # the class that is set against the others
     seed: int = 0
     no_test: str = ""  # why the group cannot be tested, if it cannot
     notes: tuple[str, ...] = ()
@@ -58,6 +73,16 @@ class Group:
         effects = people.values.astype(float) - people.chance
         return group_clusters(effects, neighbours, self.seed, two_sided=people.two_sided)
 
+    def on_test(self, clusters: Clusters | None, shown_as: str) -> str:
+        return clusters_caption(clusters, shown_as, "sign flip") if clusters else self.no_test
+
+    def shown_channels(self, channels: Dimension) -> list[int]:
+        """The selected ones, or else the best of the selected combination."""
+        for names in self.selected, self.members:
+            if places := [channels.labels.index(n) for n in names if n in channels.labels]:
+                return places[:MOST_SHOWN]
+        return list(range(len(channels)))[:MOST_SHOWN]
+
     def each_table(self, *columns: str) -> Table:
         """Everyone's own numbers, from arrays of the same dimensions, without their gaps."""
         arrays = [self.arrays[name] for name in columns]
@@ -81,102 +106,95 @@ class _Rows(Sequence[Cells]):
         return *self._arrays[0].labels_at(cell), *(a.values.item(cell) for a in self._arrays)
 
 
-def mean_of(people: Labelled) -> Labelled:
-    """Everyone counts the same, whatever their number of trials."""
-    mean = mean_and_sd(_by_cell(people.values))[0].reshape(people.values.shape[1:])
-    return replace(people, values=mean, dimensions=people.dimensions[1:])
+def mean(group: Group) -> Answer:
+    """For an answer whose first array is a curve, named values, a map, or a map for each channel.
+
+    If the array states its value by chance, it gets a cluster test.
+    """
+    column, people = next(iter(group.arrays.items()))
+    average, clusters = people.mean(), group.clusters(people)
+    numbers = {column: average.values, "sd": people.sd()}
+    if people.chance is not None:
+        numbers |= cluster_columns(clusters, average.values.shape)
+    tables = long_table(group.question, average.dimensions, numbers), group.each_table(column)
+    answer = Answer([], tables, method=method_of(people, clusters))
+    if average.values.ndim == 3:
+        return replace(answer, figures=_map_of_each_channel(group, people, clusters))
+    if average.values.ndim == 2 and len(average.values) > 1:
+        return _as_map(group, people, clusters, answer)
+    if average.values.ndim == 2:
+        people = people.at(1, 0)
+    if people.dimensions[1].edges:
+        significant = clusters.significant.ravel() if clusters else None
+        plot = curves_plot(people, group.title, row_colour(group.row or "all"), significant)
+        caption = group.caption(CURVES, group.on_test(clusters, "Shaded"))
+    else:
+        plot, caption = points_plot(people, group.title), group.caption(POINTS)
+    return replace(answer, figures=[Figure([plot], group.question, caption=caption)])
 
 
-def sd_of(people: Labelled) -> Floats:
-    return mean_and_sd(_by_cell(people.values))[1].reshape(people.values.shape[1:])
+def _as_map(group: Group, people: Labelled, clusters: Clusters | None, answer: Answer) -> Answer:
+    """The mean as an image, and beside it everyone's own values along one of its rows."""
+    average = people.mean()
+    caption = group.caption("The mean over participants.", group.on_test(clusters, "Outlined"))
+
+    def figures(row: int, marked: Index | None = None) -> list[Figure]:
+        image = image_plot(average, _scale(average), group.title, clusters, marked)
+        rows = average.dimensions[0]
+        name = f"{rows.name.capitalize()} {rows.labels[row]}" if rows.edges else rows.labels[row]
+        significant = clusters.significant[row] if clusters else None
+        each = curves_plot(people.at(1, row), str(name), row_colour(str(name)), significant)
+        return [
+            Figure([image], group.question, caption=caption),
+            Figure([each], f"{group.question}-participants", caption=f"One row. {CURVES}"),
+        ]
+
+    def at(x: float, y: float) -> Answer:
+        cell = average.cell_at(x, y)
+        return replace(whole, figures=figures(cell[0], cell))
+
+    def describe(_: str, x: float, y: float) -> str:
+        cell = average.cell_at(x, y)
+        return cell_text(", ".join(map(str, average.labels_at(cell))), average, clusters, cell)
+
+    whole = replace(answer, figures=figures(strongest_row(people)), describe=describe, at=at)
+    return whole
 
 
-def interval_of(people: Labelled) -> tuple[Floats, Floats]:
-    """The ends of the mean's 95% t interval."""
-    low, high, _ = t_test(_by_cell(people.values))
-    return low.reshape(people.values.shape[1:]), high.reshape(people.values.shape[1:])
+def _map_of_each_channel(group: Group, people: Labelled, clusters: Clusters | None) -> list[Figure]:
+    average, maps, curves = people.mean(), [], []
+    for channel in group.shown_channels(average.dimensions[0]):
+        own, name = people.at(1, channel), str(average.dimensions[0].labels[channel])
+        maps.append(channel_image(average, channel, _scale(average), clusters))
+        row = strongest_row(own)
+        rows = own.dimensions[1]
+        title = f"{name}, {rows.title or rows.name}: {printed(rows.labels[row], rows.name)}"
+        curves.append(curves_plot(own.at(1, row), title, row_colour(name)))
+    caption = group.caption(f"The mean of {group.title}.", group.on_test(clusters, "Outlined"))
+    return [
+        Figure(maps, group.question, caption=caption),
+        Figure(curves, f"{group.question}-participants", caption=f"One row. {CURVES}"),
+    ]
 
 
-def _by_cell(values: NDArray) -> Floats:
-    return values.reshape(len(values), -1).T
+def method_of(people: Labelled, clusters: Clusters | None) -> str:
+    if not clusters:
+        return AVERAGED
+    what = "Differences between classes" if people.two_sided else f"Maps of {people.title}"
+    sides = "two" if people.two_sided else "one"
+    return (
+        f"{AVERAGED} {what} were tested against {people.chance:g} with a cluster permutation test "
+        f"over participants (Maris and Oostenveld, 2007): neighbouring cells with a {sides}-sided "
+        f"p < {LEVEL} in a one-sample t-test formed clusters, whose sums of t were compared with "
+        f"the largest in each of {counted(clusters.permutations, 'sign flip')} of participants."
+    )
 
 
-def side_by_side(arrays: Mapping[str, Labelled]) -> tuple[Labelled, list[str]]:
-    """Each participant's array as one, and notes on what it took. What someone lacks is NaN."""
-    first, notes, shared = next(iter(arrays.values())), [], []
-    for versions in zip(*(array.dimensions for array in arrays.values()), strict=True):
-        common = _common_bins(versions) if versions[0].edges else _all_labels(versions)
-        shared.append(common)
-        if any(each.edges != common.edges for each in versions):
-            notes.append(
-                "Participants differ in their bins, so all were averaged into the coarsest, over "
-                "the range that everyone has."
-            )
-        elif any(len(each) < len(common) for each in versions) and common.positions:
-            notes.append("A channel's numbers come from those who have it.")
-    values = np.empty((len(arrays), *map(len, shared)), first.values.dtype)
-    for number, array in enumerate(arrays.values()):
-        own = array.values
-        for axis, (source, common) in enumerate(zip(array.dimensions, shared, strict=True)):
-            own = np.moveaxis(_moved(np.moveaxis(own, axis, -1), source, common), -1, axis)
-        values[number] = own
-    dimensions = Dimension("subject", tuple(arrays)), *shared
-    return replace(first, values=values, dimensions=dimensions), notes
-
-
-def _common_bins(versions: Sequence[Dimension]) -> Dimension:
-    """Of the bins that lie where everyone has some, those of whoever has the fewest."""
-    start, end = max(each.edges[0] for each in versions), min(each.edges[-1] for each in versions)
-
-    def shared_part(dimension: Dimension) -> Dimension:
-        middles = np.add(dimension.edges[1:], dimension.edges[:-1]) / 2
-        first, stop = np.searchsorted(middles, (start, end))
-        labels, edges = dimension.labels[first:stop], dimension.edges[first : stop + 1]
-        return replace(dimension, labels=labels, edges=edges)
-
-    common = min(map(shared_part, versions), key=len)
-    if not common.labels:
-        raise InputError(f"The participants have no {common.name} in common.")
-    return common
-
-
-def _all_labels(versions: Sequence[Dimension]) -> Dimension:
-    """Those that anyone has, in the order of whoever has the most."""
-    labels, positions = {}, {}
-    for dimension in sorted(versions, key=len, reverse=True):
-        for place, key in enumerate(_keys(dimension)):
-            if key not in labels:
-                labels[key] = dimension.labels[place]
-                if dimension.positions:
-                    positions[key] = dimension.positions[place]
-    return replace(versions[0], labels=tuple(labels.values()), positions=tuple(positions.values()))
-
-
-def _keys(dimension: Dimension) -> Sequence[Label]:
-    """Letter case does not tell channels apart."""
-    if dimension.positions:
-        return [str(label).casefold() for label in dimension.labels]
-    return dimension.labels
-
-
-def _moved(values: NDArray, source: Dimension, common: Dimension) -> NDArray:
-    """Values (…, source) as (…, common). A new bin is the mean of the old by their overlap."""
-    if source == common:
-        return values
-    if common.edges:
-        known = np.isfinite(values)
-        total, covered = (_integrals(v, source, common) for v in (np.nan_to_num(values), known))
-        return total / np.where(covered >= np.diff(common.edges) / 2, covered, np.nan)
-    place = {key: number for number, key in enumerate(_keys(common))}
-    moved = np.full((*values.shape[:-1], len(common)), np.nan)
-    moved[..., [place[key] for key in _keys(source)]] = values
-    return moved
-
-
-def _integrals(values: NDArray, source: Dimension, common: Dimension) -> NDArray:
-    """Over each common bin: the differences of the running integral at their edges."""
-    old = np.array(source.edges)
-    new = np.clip(common.edges, old[0], old[-1])
-    inside = np.searchsorted(old[1:-1], new)  # the old bin that each new edge lies in
-    up_to_ends = np.cumsum(values * np.diff(old), -1)
-    return np.diff(up_to_ends[..., inside] - values[..., inside] * (old[inside + 1] - new))
+def _scale(average: Labelled) -> Scale:
+    """A mean holds less noise than one recording, so its AUCs may fill a narrower scale."""
+    middle = average.chance or 0
+    reach = float(np.nanmax(abs(average.values - middle)))
+    if average.title == "AUC":
+        reach = max(0.1, float(np.ceil(reach * 20)) / 20)
+        return Scale("AUC", middle - reach, middle + reach)
+    return Scale.about_zero(average.title, reach)

@@ -14,13 +14,11 @@ from eegclass.plotting.marks import Axis, Boxes, Figure, Line, Mark, Plot, Point
 from eegclass.plotting.scalp import scalp_figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Labelled, by_kind
-from eegclass.questions.group import Group, mean_of
-from eegclass.questions.group_rules import (
-    CURVES,
-    curves_plot,
-    strongest_row,
+from eegclass.questions.group import Group
+from eegclass.questions.plots import (
+    image_plot,
+    strongest_channels,
 )
-from eegclass.questions.plots import image_plot
 from eegclass.recordings import Channel
 from eegclass.settings.catalogue import STACKED
 from eegclass.table import Table
@@ -259,22 +257,16 @@ def patterns_of_group(group: Group) -> Answer:
 
 def weights_of_group(group: Group) -> Answer:
     figure = _over_time_and_band(_mean_maps(group), group.target, SCALED)
-    plots = []
-    for people in map(_scaled, group.by_kind("Pattern").values()):
-        channel = strongest_row(people)
-        plots.append(
-            curves_plot(people.at(1, channel), f"Pattern, {people.dimensions[1].labels[channel]}")
-        )
-    figures = [
-        replace(figure, caption=group.caption(f"{group.title}.", figure.caption)),
-        Figure(plots, "weights-participants", caption=f"The strongest channel. {CURVES}"),
-    ]
-    return Answer(figures, [_mean_odds(group)], method=SCALED)
+    figure = replace(figure, caption=group.caption(f"{group.title}.", figure.caption))
+    each = strongest_channels(
+        map(_scaled, group.by_kind("Pattern").values()), "weights", "Pattern, "
+    )
+    return Answer([figure, each], [_mean_odds(group)], method=SCALED)
 
 
 def _mean_maps(group: Group) -> Maps:
     return {
-        title: {kind: mean_of(_scaled(people)) for kind, people in group.by_kind(title).items()}
+        title: {kind: _scaled(people).mean() for kind, people in group.by_kind(title).items()}
         for title in ("Weights", "Pattern")
         if group.by_kind(title)
     }
@@ -291,7 +283,7 @@ def _scaled(people: Labelled) -> Labelled:
 def _mean_patterns(group: Group) -> Table:
     rows = [
         (group.target, *mean.labels_at(cell), mean.title, float(value))
-        for mean in map(mean_of, group.by_kind("Pattern").values())
+        for mean in map(Labelled.mean, group.by_kind("Pattern").values())
         for cell, value in np.ndenumerate(mean.values)
     ]
     return Table("patterns", PATTERNS, rows)
@@ -301,8 +293,8 @@ def _mean_odds(group: Group) -> Table:
     """The mean weights and patterns, in their own units. A group has no intercept."""
     rows = []
     for kind, people in group.by_kind("weight").items():
-        weights = mean_of(people)
-        standard, pattern = (mean_of(group.by_kind(t)[kind]).values for t in ("Weights", "Pattern"))
+        weights = people.mean()
+        standard, pattern = (group.by_kind(t)[kind].mean().values for t in ("Weights", "Pattern"))
         for cell, weight in np.ndenumerate(weights.values):
             ratios = np.exp(np.minimum(np.r_[weight, standard[cell]], LARGEST_EXPONENT)).tolist()
             about = group.target, *weights.labels_at(cell), weights.title

@@ -17,15 +17,8 @@ from eegclass.plotting.marks import Axis, Band, Figure, Line, Mark, Plot, Points
 from eegclass.plotting.roc import MOST_BANDS, MOST_LABELS
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled
-from eegclass.questions.group import Group, mean_of
-from eegclass.questions.group_rules import (
-    CURVES,
-    POINTS,
-    curves_plot,
-    points_plot,
-    spelled,
-)
-from eegclass.questions.plots import chance_line
+from eegclass.questions.group import Group
+from eegclass.questions.plots import CURVES, POINTS, chance_line, curves_plot, points_plot, spelled
 from eegclass.settings import Settings
 from eegclass.statistics import Folds, estimate, fold_auc
 from eegclass.statistics.dealing import class_counts
@@ -280,7 +273,7 @@ def _curves(curves: Sequence[Overfit], places: Sequence[np.ndarray], across: Axi
 
 
 def of_group(group: Group) -> Answer:
-    means = {name: mean_of(people).values for name, people in group.arrays.items()}
+    means = {name: people.mean().values for name, people in group.arrays.items()}
     held_out, training = group.arrays["held_out_auc"], means["training_auc"]
     _, names, steps = held_out.dimensions
     if len(steps) == 1:

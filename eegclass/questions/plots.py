@@ -1,16 +1,20 @@
-"""What the figures of several questions share: labelled arrays as images, and their clusters."""
+"""What the figures of several questions share: images, clusters, and each person by the mean."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eegclass.plotting.colours import PAPER, VERMILION, Scale
-from eegclass.plotting.marks import Axis, Boxes, Image, Line, Mark, Plot, Points
+from eegclass.plotting.marks import Axis, Band, Boxes, Figure, Image, Line, Mark, Plot, Points
 from eegclass.questions.arrays import Dimension, Index, Labelled
 from eegclass.statistics.clusters import Clusters
 from eegclass.statistics.estimates import LEVEL
 from eegclass.words import counted, p_text
+
+CURVES = "The mean with its 95% interval, and each participant as a thin line."
+POINTS = "The mean with its 95% interval, and each participant as a small dot."
 
 
 def chance_line(across: Axis, level: float = 0.5) -> Line:
@@ -47,6 +51,12 @@ def image_plot(
     return Plot(marks, columns.axis(), rows.axis(downwards=True), title, aspect, scale=scale)
 
 
+def channel_image(maps: Labelled, channel: int, scale: Scale, clusters: Clusters | None) -> Plot:
+    """One channel of (channels, rows, columns), with its part of the clusters of all."""
+    own = replace(clusters, member=clusters.member[channel]) if clusters else None
+    return image_plot(maps.at(0, channel), scale, str(maps.dimensions[0].labels[channel]), own)
+
+
 def _outline(inside: NDArray[np.bool_], x: NDArray, y: NDArray) -> Line:
     """Every side that parts a cell inside from one outside."""
     padded = np.pad(inside, 1)
@@ -81,3 +91,72 @@ def cell_text(name: str, array: Labelled, clusters: Clusters | None, cell: Index
     if clusters and clusters.member[cell] >= 0:
         text += f"\nIts cluster has {p_text(clusters.p[clusters.member[cell]])}"
     return text
+
+
+def strongest_row(people: Labelled) -> int:
+    """Of maps (participants, rows, columns), by their total, so that few cannot stand for all."""
+    totals = np.nansum(people.values - (people.chance or 0), 0)
+    one_sided = people.chance and not people.two_sided
+    return int((totals if one_sided else abs(totals)).max(1).argmax())
+
+
+def strongest_channels(maps: Iterable[Labelled], question: str, prefix: str = "") -> Figure:
+    """Everyone's own curves in the strongest row of each (participants, channels, features)."""
+    plots = []
+    for people in maps:
+        row = strongest_row(people)
+        plots.append(curves_plot(people.at(1, row), f"{prefix}{people.dimensions[1].labels[row]}"))
+    return Figure(plots, f"{question}-participants", caption=f"The strongest channel. {CURVES}")
+
+
+def curves_plot(
+    people: Labelled, title: str, colour: str = "ink", significant: np.ndarray | None = None
+) -> Plot:
+    """An array (participants, points), as `CURVES` says."""
+    across = people.dimensions[1]
+    x, y = across.axis(), value_axis(people)
+    marks: list[Mark] = [] if significant is None else [shading(significant, across, y)]
+    if people.chance is not None:
+        marks.append(chance_line(x, people.chance))
+    return Plot([*marks, *curve_marks(people, colour)], x, y, title)
+
+
+def curve_marks(people: Labelled, colour: str, label: str = "") -> list[Mark]:
+    subjects, at = people.dimensions[0].labels, people.dimensions[1].centres
+    alpha = float(np.clip(1 / np.sqrt(len(subjects)), 0.08, 0.35))
+    marks: list[Mark] = [
+        Line(at, own, colour, 0.8, alpha=alpha, key=str(subject))
+        for subject, own in zip(subjects, people.values, strict=True)
+    ]
+    low, high = people.interval()
+    known = np.isfinite(low)
+    if known.any():
+        marks.append(Band(at[known], low[known], high[known], colour, 0.2))
+    return [*marks, Line(at, people.mean().values, colour, 2.2, label=label)]
+
+
+def points_plot(people: Labelled, title: str) -> Plot:
+    """An array (participants, names), as `POINTS` says, with a line for each name."""
+    subjects, names = people.dimensions
+    x, y = value_axis(people), names.axis(downwards=True)
+    marks: list[Mark] = []
+    if people.chance is not None:
+        marks.append(Line((people.chance,) * 2, y.limits, "muted", dash=1))
+    person, name = np.nonzero(np.isfinite(people.values))
+    heights = name + np.linspace(0.12, 0.36, len(subjects))[person]
+    keys = [str(subjects.labels[each]) for each in person]
+    marks.append(Points(people.values[person, name], heights, "faint", size=4, keys=keys))
+    for place, ends in enumerate(zip(*people.interval(), strict=True)):
+        marks.append(Line(ends, (place, place), "ink", 2))
+    marks.append(Points(people.mean().values, names.centres, size=8))
+    return Plot(marks, x, y, title)
+
+
+def spelled(people: Labelled, names: list[str]) -> Labelled:
+    """An array (participants, names) with the names as a figure shows them."""
+    subjects, old = people.dimensions
+    return replace(people, dimensions=(subjects, Dimension(old.name, tuple(names), old.title)))
+
+
+def value_axis(people: Labelled) -> Axis:
+    return Axis.around(people.title, people.values, [] if people.chance is None else people.chance)

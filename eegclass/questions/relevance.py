@@ -13,13 +13,11 @@ from eegclass.plotting.colours import SEQUENTIAL, Scale
 from eegclass.plotting.marks import Figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, by_kind, long_table
-from eegclass.questions.group import Group, mean_of
-from eegclass.questions.group_rules import (
-    CURVES,
-    curves_plot,
-    strongest_row,
+from eegclass.questions.group import Group
+from eegclass.questions.plots import (
+    image_plot,
+    strongest_channels,
 )
-from eegclass.questions.plots import image_plot
 from eegclass.table import Table
 from eegclass.work import progress
 
@@ -108,16 +106,12 @@ def _joined(kinds: dict[str, Labelled]) -> NDArray[np.floating]:
 
 def of_group(group: Group) -> Answer:
     r, bits = (
-        {kind: mean_of(people) for kind, people in group.by_kind(score).items()}
+        {kind: people.mean() for kind, people in group.by_kind(score).items()}
         for score in ("r", "bits")
     )
     found = Relevance(group.target, r, bits)
     figure = relevance_figure(found)
     caption = group.caption(f"The mean of {group.title}.", figure.caption)
-    plots = []
-    for people in group.by_kind("r").values():
-        channel = strongest_row(people)
-        own = replace(people.at(1, channel), title="r", chance=0)
-        plots.append(curves_plot(own, str(people.dimensions[1].labels[channel])))
-    each = Figure(plots, "relevance-participants", caption=f"The strongest channel. {CURVES}")
+    everyone = (replace(people, title="r", chance=0) for people in group.by_kind("r").values())
+    each = strongest_channels(everyone, "relevance")
     return Answer([replace(figure, caption=caption), each], [relevance_table(found)])

@@ -24,12 +24,8 @@ from eegclass.plotting.colours import row_colour
 from eegclass.plotting.marks import Axis, Band, Boxes, Figure, Line, Mark, Plot, Points
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
-from eegclass.questions.group import Group, interval_of, mean_of, sd_of
-from eegclass.questions.group_rules import (
-    CURVES,
-    curves_plot,
-)
-from eegclass.questions.plots import chance_line
+from eegclass.questions.group import Group
+from eegclass.questions.plots import CURVES, chance_line, curves_plot
 from eegclass.settings import Extraction
 from eegclass.settings.fields import REFERENCE_METHODS
 from eegclass.statistics import interval
@@ -267,7 +263,7 @@ def _chosen(shares: dict[str, float], channels: int) -> Plot:
 def of_group(group: Group) -> Answer:
     """Everyone has a montage of their own. The bars show where they agree."""
     people, (subjects, folds, channels) = group.arrays["auc"], group.arrays["place"].dimensions
-    aucs, sd, places = mean_of(people).values, sd_of(people), group.arrays["place"].values
+    aucs, sd, places = people.mean().values, people.sd(), group.arrays["place"].values
     sizes = np.isfinite(people.values).sum(0)
     best = np.where(sizes == sizes[0], aucs, 0).argmax()  # among the counts that everyone reaches
     enough = int(np.argmax(aucs >= aucs[best] - np.nan_to_num(sd[best]) / np.sqrt(sizes[0]))) + 1
@@ -275,7 +271,7 @@ def of_group(group: Group) -> Answer:
         f"With {counted(enough, 'channel')} of each participant's own, the mean AUC is "
         f"{aucs[enough - 1]:.2f}, within one standard error of the best."
     )
-    if not group.no_test and not (interval_of(people)[0] > 0.5).any():
+    if not group.no_test and not (people.interval()[0] > 0.5).any():
         summary = "No number of channels does clearly better than chance."
     own = (places <= enough).sum(1) / (places == 1).sum((1, 2))[:, None]
     shares = {str(name): s for name, s in zip(channels.labels, own.mean(0), strict=True) if s}

@@ -10,8 +10,7 @@ from eegclass.comparison.pipeline import Pipeline
 from eegclass.plotting.colours import Scale, row_colours, series_colour
 from eegclass.plotting.marks import Axis, Boxes, Figure, Image, Line, Mark, Plot, Span, Texts
 from eegclass.questions.arrays import Dimension
-from eegclass.questions.averaging import Means, cut_again, timed_to_events
-from eegclass.questions.spectra import spectrum_means
+from eegclass.questions.averaging import Means, cut_again, spectrum_means, timed_to_events
 from eegclass.recordings import Channel, Recording
 from eegclass.settings import Request
 from eegclass.trials import Trials, cleaned_signal

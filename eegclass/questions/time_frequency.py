@@ -1,6 +1,6 @@
 """Maps of time × frequency: the power of each class, and how well power tells them apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,22 +14,27 @@ from eegclass.plotting.marks import Figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, cluster_columns, long_table
 from eegclass.questions.averaging import (
-    contrast,
-    contrast_name,
     cut_again,
-    shown_channels,
+    group_difference,
+    group_table,
     timed_to_events,
+    with_difference,
 )
-from eegclass.questions.plots import clusters_caption, image_plot
-from eegclass.questions.time_maps import held_out_scores
+from eegclass.questions.group import Group, method_of
+from eegclass.questions.plots import channel_image, clusters_caption
+from eegclass.questions.time_maps import (
+    CONFOUNDED,
+    TOO_FEW,
+    held_out_scores,
+    milliseconds,
+    relabellings,
+    significant_peak,
+)
 from eegclass.questions.wavelets import METHOD, NOTE, Wavelets, frequencies_for, half_length
-from eegclass.questions.when import milliseconds
-from eegclass.statistics import LEVEL, pooled_auc, relabel
+from eegclass.statistics import pooled_auc
 from eegclass.statistics.clusters import Clusters, find_clusters, in_sequence
-from eegclass.statistics.permutations import smallest_p
 from eegclass.statistics.roc import Floats
 from eegclass.trials import Trials
-from eegclass.words import p_text
 
 BASELINE = 0.25  # seconds over which the longest wavelet slides before the event
 POWER_GRID = 40, 100  # the most frequencies and times
@@ -41,7 +46,7 @@ MOST_VALUES = 1 << 22  # of relabellings × trials in one step
 
 def power(focus: Focus) -> Iterator[Answer]:
     """Both classes lose the same baseline, so it cannot make or hide a difference."""
-    pipeline, names = focus.pipeline, shown_channels(focus)[:MOST_ROWS]
+    pipeline, names = focus.pipeline, focus.shown_channels[:MOST_ROWS]
     frequencies = frequencies_for(pipeline.design.trials, POWER_GRID[0])
     trials, has_baseline = _unfiltered(pipeline, 2 * half_length(frequencies[0]) + BASELINE)
     wavelets = Wavelets.over(trials, frequencies, POWER_GRID[1])
@@ -56,29 +61,54 @@ def power(focus: Focus) -> Iterator[Answer]:
         level = np.mean(decibels.mean(0), 1, where=baseline, keepdims=True)
         own[:] = [decibels[trials.label == label].mean(0) - level for label in labels]
 
-    difference = np.tensordot(contrast(len(labels), focus.target), means, (0, 1))
-    maps = np.concatenate([means, difference[:, None]], 1)
-    titles = [*trials.classes, contrast_name(trials.classes, focus.target)]
-    scale = Scale.about_zero("dB", max(LEAST_REACH, float(np.nanpercentile(abs(maps), 99.5))))
-    plots = [
-        replace(
-            image_plot(Labelled(values, wavelets.dimensions), scale, f"{name}: {title}"), scale=None
-        )
-        for name, own in zip(names, maps, strict=True)
-        for title, values in zip(titles, own, strict=True)
-    ]
     span = "before the event" if has_baseline else "over the trial"
     notes = [f"0 dB is the mean of all classes {span}.", NOTE]
     channels = Dimension.of_channels([trials.channels[row] for row in rows])
     dimensions = channels, Dimension("class", trials.classes), *wavelets.dimensions
+    found = Labelled(means, dimensions, "dB")
+    maps = with_difference(found, focus.target)
+    reach = max(LEAST_REACH, float(np.nanpercentile(abs(maps.values), 99.5)))
     yield Answer(
-        [Figure(plots, "time-frequency", len(titles), " ".join(notes), scale)],
+        [_power_figure(maps, range(len(rows)), reach, " ".join(notes))],
         [long_table("time-frequency", dimensions, {"power": means})],
-        arrays={"power": Labelled(means, dimensions, "dB")},
+        arrays={"power": found},
         notes=notes,
         method=f"{METHOD} Unfiltered trials were averaged in decibels, less the mean of all "
         f"classes {span}.",
     )
+
+
+def power_of_group(group: Group) -> Answer:
+    """The difference between the classes gets one cluster test over all channels of the array."""
+    people = group.arrays["power"]
+    difference = group_difference(group, people)
+    clusters = group.clusters(difference)
+    maps = with_difference(people.mean(), group.classes.index(group.target))
+    shown, reach = group.shown_channels(maps.dimensions[0]), float(np.nanmax(abs(maps.values)))
+    caption = group.caption(f"The mean of {group.title}.", group.on_test(clusters, "Outlined"))
+    tables = (
+        group_table("time-frequency", "power", people),
+        group_table("time-frequency-difference", "difference", difference, clusters),
+    )
+    figure = _power_figure(maps, shown, reach, caption, clusters)
+    return Answer([figure], tables, method=method_of(difference, clusters))
+
+
+def _power_figure(
+    maps: Labelled,
+    shown: Iterable[int],
+    reach: float,
+    caption: str,
+    clusters: Clusters | None = None,
+) -> Figure:
+    """A row for each channel that is `shown`. The `clusters` are those of the difference."""
+    scale, titles, plots = Scale.about_zero("dB", reach), maps.dimensions[1].labels, []
+    for channel in shown:
+        for number, title in enumerate(titles):
+            tested = clusters if title == titles[-1] else None
+            plot = channel_image(maps.at(1, number), channel, scale, tested)
+            plots.append(replace(plot, title=f"{plot.title}: {title}", scale=None))
+    return Figure(plots, "time-frequency", len(titles), caption, scale)
 
 
 def _unfiltered(pipeline: Pipeline, lead: float) -> tuple[Trials, bool]:
@@ -96,7 +126,7 @@ def auc(focus: Focus) -> Iterator[Answer]:
     pipeline, design = focus.pipeline, focus.table.design
     trials = pipeline.trials
     wavelets = Wavelets.over(trials, frequencies_for(trials, AUC_GRID[0]), AUC_GRID[1])
-    rows = [trials.names.index(name) for name in shown_channels(focus)]
+    rows = [trials.names.index(name) for name in focus.shown_channels]
     aucs = np.full((len(rows), *wavelets.inside.shape), np.nan)
     for own, row in zip(aucs, rows, strict=True):
         inputs = wavelets.decibels(trials.data[row])[:, wavelets.inside].T[..., None]
@@ -105,33 +135,27 @@ def auc(focus: Focus) -> Iterator[Answer]:
     channels = Dimension.of_channels([trials.channels[row] for row in rows])
     found = Labelled(aucs, (channels, *wavelets.dimensions), "AUC", chance=0.5)
     if design.folds.confounded:
-        yield _auc_answer(
-            found, None, "Class and time are confounded, so there is no cluster test."
-        )
+        yield _auc_answer(found, None, CONFOUNDED)
         return
     yield _auc_answer(found, None, "")
     if count := pipeline.settings.shuffles:
         key = "time-frequency clusters", pipeline.key, count
-        if clusters := pipeline.cache.get(key, lambda: _tested(pipeline, wavelets, count)):
+        if clusters := pipeline.cache.get(key, lambda: _tested(pipeline, wavelets)):
             caption = f"{clusters_caption(clusters, 'Outlined')} It covers every channel."
             member = clusters.member.reshape(-1, *wavelets.inside.shape)
             answer = _auc_answer(found, replace(clusters, member=member[rows]), caption)
             yield replace(answer, text=answer.text or _elsewhere(clusters, member, trials))
         else:
-            note = f"There is no cluster test: with so few permutations p cannot reach {LEVEL}."
-            yield _auc_answer(found, None, note)
+            yield _auc_answer(found, None, TOO_FEW)
 
 
-def _tested(pipeline: Pipeline, wavelets: Wavelets, count: int) -> Clusters | None:
+def _tested(pipeline: Pipeline, wavelets: Wavelets) -> Clusters | None:
     """Over all channels: those that are shown were picked for their AUCs, which flatters them."""
     trials, design = pipeline.trials, pipeline.design
     folds = design.folds.first_repeat
-    others = relabel(trials.label, folds, count, pipeline.settings.seed)
-    if max(smallest_p(trials.label, folds), 1 / (1 + len(others))) > LEVEL:
+    if (labels := relabellings(pipeline, len(trials.channels) * wavelets.inside.size)) is None:
         return None
-    labels = np.vstack([trials.label, others])
     shape = len(labels), len(trials.channels), *wavelets.inside.shape
-    work.require_memory(12.0 * np.prod(shape), "The permutations", "Ask for fewer.")
     maps = np.full(shape, 0.5, np.float32)
     parts = work.slices(
         len(labels), MOST_VALUES / max(len(trials), len(folds) * wavelets.inside.size)
@@ -162,33 +186,26 @@ def _tested(pipeline: Pipeline, wavelets: Wavelets, count: int) -> Clusters | No
 
 def _auc_answer(found: Labelled, clusters: Clusters | None, on_test: str) -> Answer:
     """`clusters` has the shape of the values: (channels, frequencies, times)."""
-    scale, plots = Scale.of_auc(found.values), []
-    for row, name in enumerate(found.dimensions[0].labels):
-        own = replace(clusters, member=clusters.member[row]) if clusters else None
-        plot = image_plot(Labelled(found.values[row], found.dimensions[1:]), scale, str(name), own)
-        plots.append(replace(plot, scale=None))
+    scale, text = Scale.of_auc(found.values), ""
+    plots = [
+        replace(channel_image(found, row, scale, clusters), scale=None)
+        for row in range(len(found.values))
+    ]
+    if peak := significant_peak(found, clusters):
+        channel, frequency, time = found.labels_at(peak[0])
+        text = (
+            f"Of the channels shown, power differs most at {channel}, near {frequency:g} Hz and "
+            f"{milliseconds(round(float(time), 2))} ({peak[1]})."
+        )
     columns = {"auc": found.values, **cluster_columns(clusters, found.values.shape)}
     return Answer(
         [Figure(plots, "time-frequency-auc", None, f"{NOTE} {on_test}".strip(), scale)],
         [long_table("time-frequency-auc", found.dimensions, columns)],
-        _on_peak(found, clusters),
+        text,
         arrays={"auc": found},
         notes=[NOTE],
         method=f"{METHOD} Each value was cross-validated as the one feature of a logistic "
         "regression.",
-    )
-
-
-def _on_peak(found: Labelled, clusters: Clusters | None) -> str:
-    if not clusters or not clusters.significant.any():
-        return ""
-    aucs = np.where(clusters.significant, found.values, -np.inf)
-    cell = tuple(map(int, np.unravel_index(np.argmax(aucs), aucs.shape)))
-    channel, frequency, time = found.labels_at(cell)
-    return (
-        f"Of the channels shown, power differs most at {channel}, near {frequency:g} Hz and "
-        f"{milliseconds(round(float(time), 2))} (AUC {aucs[cell]:.2f}, cluster "
-        f"{p_text(clusters.p[clusters.member[cell]])})."
     )
 
 

@@ -22,6 +22,7 @@ from eegclass.plotting.marks import Axis, Band, Figure, Line, Mark, Plot, Points
 from eegclass.plotting.roc import lone_curve
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Index, Labelled, cluster_columns, long_table
+from eegclass.questions.averaging import timed_to_events
 from eegclass.questions.plots import cell_text, chance_line, clusters_caption, image_plot, shading
 from eegclass.questions.time_bins import time_bins
 from eegclass.settings.catalogue import CONCATENATED
@@ -29,11 +30,13 @@ from eegclass.statistics import LEVEL, Folds, fold_auc, pooled_auc, relabel
 from eegclass.statistics.clusters import Clusters, find_clusters
 from eegclass.statistics.permutations import smallest_p
 from eegclass.statistics.roc import Floats
-from eegclass.table import Table
+from eegclass.words import p_text, with_minus
 from eegclass.work import slices
 
 MAPS = "channel-time", "channel-band", "course", "generalisation"  # pins are saved with these
 MOST_VALUES = 1 << 22  # in one step, which bounds the memory and the wait for a cancellation
+CONFOUNDED = "Class and time are confounded, so there is no cluster test."
+TOO_FEW = f"There is no cluster test: with so few permutations p cannot reach {LEVEL}."
 
 Scorer = Callable[[NDArray[np.bool_]], Floats]  # (sets, trials) → (rows, columns, sets, folds)
 
@@ -56,7 +59,12 @@ def _answer(focus: Focus, found: "AucMap") -> Answer:
         cell = found.auc.cell_at(x, y)
         return cell_text(found.name(cell), found.auc, found.clusters, cell)
 
-    table = map_table(found.stem, found.auc, found.sd, found.clusters)
+    columns = {
+        "auc": found.auc.values,
+        "sd": found.sd,
+        **cluster_columns(found.clusters, found.sd.shape),
+    }
+    table = long_table(found.stem, found.auc.dimensions, columns)
     whole = Answer(
         [map_figure(found)],
         [table],
@@ -133,7 +141,7 @@ def auc_map(pipeline: Pipeline, kind: str, row: Row | None = None) -> Iterator[A
     found = pipeline.cache.get(key, lambda: _observed(pipeline, kind, row))
     yield found
     if (count := pipeline.settings.shuffles) and not pipeline.design.folds.confounded:
-        yield pipeline.cache.get((*key, count), lambda: _tested(pipeline, found, count))
+        yield pipeline.cache.get((*key, count), lambda: _tested(pipeline, found))
 
 
 def _observed(pipeline: Pipeline, kind: str, row: Row | None) -> AucMap:
@@ -207,16 +215,25 @@ def _fitted(
     return fit.weights, fit.intercept
 
 
-def _tested(pipeline: Pipeline, found: AucMap, count: int) -> AucMap:
+def relabellings(pipeline: Pipeline, cells: int) -> NDArray[np.integer] | None:
+    """The true labels and then permuted ones, (sets, trials), for a cluster test of so many cells.
+
+    None if they are too few for p to reach the level.
+    """
+    label, folds = pipeline.design.trials.label, pipeline.design.folds.first_repeat
+    others = relabel(label, folds, pipeline.settings.shuffles, pipeline.settings.seed)
+    if max(smallest_p(label, folds), 1 / (1 + len(others))) > LEVEL:
+        return None
+    work.require_memory(12.0 * (1 + len(others)) * cells, "The permutations", "Ask for fewer.")
+    return np.vstack([label, others])
+
+
+def _tested(pipeline: Pipeline, found: AucMap) -> AucMap:
     """Clusters are of the mean AUC over folds, which single features give without any fitting."""
     trials, folds = found.design.trials, found.design.folds.first_repeat
     aucs = found.auc.values
-    others = relabel(trials.label, folds, count, pipeline.settings.seed)
-    if max(smallest_p(trials.label, folds), 1 / (1 + len(others))) > LEVEL:
-        note = f"There is no cluster test: with so few permutations p cannot reach {LEVEL}."
-        return replace(found, notes=(*found.notes, note))
-    labels = np.vstack([trials.label, others])
-    work.require_memory(12.0 * len(labels) * aucs.size, "The permutations", "Ask for fewer.")
+    if (labels := relabellings(pipeline, aucs.size)) is None:
+        return replace(found, notes=(*found.notes, TOO_FEW))
     score = _scorer(pipeline, found.kind, found.row, folds)
     size = len(folds) * (aucs.shape[1] * len(trials) if found.row else aucs.size)
     if found.kind == "generalisation":
@@ -302,16 +319,15 @@ def pinned_cell(pipeline: Pipeline, row: Row, kind: str) -> Result:
 def map_figure(found: AucMap, marked: Index | None = None) -> Figure:
     contrast = " vs ".join(found.design.trials.classes)
     title = f"{found.row.name}: {contrast}" if found.row else contrast
+    caption = list(found.notes)
     if found.kind == "course":
         plot, shown_as = _course(found, title, marked), "Shaded"
+        caption.append("The band about the line is ± 1 SD over folds.")
     else:
         scale = Scale.of_auc(found.auc.values)
         plot, shown_as = image_plot(found.auc, scale, title, found.clusters, marked), "Outlined"
-    caption = list(found.notes)
-    if found.kind == "course":
-        caption.append("The band about the line is ± 1 SD over folds.")
     if found.design.folds.confounded:
-        caption.append("Class and time are confounded, so there is no cluster test.")
+        caption.append(CONFOUNDED)
     elif found.clusters:
         caption.append(clusters_caption(found.clusters, shown_as))
     return Figure([plot], found.stem, caption=" ".join(caption))
@@ -328,7 +344,39 @@ def _course(found: AucMap, title: str, marked: Index | None) -> Plot:
     return Plot(marks, x, y, title)
 
 
-def map_table(name: str, auc: Labelled, sd: Floats, clusters: Clusters | None) -> Table:
-    return long_table(
-        name, auc.dimensions, {"auc": auc.values, "sd": sd, **cluster_columns(clusters, sd.shape)}
-    )
+class Moment(NamedTuple):
+    seconds: float
+    sentence: str
+
+
+def best_moment(pipeline: Pipeline) -> Moment | None:
+    """When the classes differ most in the map of channel × time, if its test says that they do."""
+    if not timed_to_events(pipeline) or pipeline.design.folds.confounded:
+        return None
+    found = work.last(auc_map(pipeline, "channel-time"))
+    if not (peak := significant_peak(found.auc, found.clusters)):
+        return None
+    (row, column), numbers = peak
+    channels, times = found.auc.dimensions
+    seconds = float(times.centres[column])
+    where = f"at about {milliseconds(round(seconds, 2))}, at {channels.labels[row]}"
+    return Moment(seconds, f"The classes differ most {where} ({numbers}).")
+
+
+def when_sentence(pipeline: Pipeline) -> str:
+    """For the verdict. It is empty unless a cluster test supports a moment."""
+    moment = best_moment(pipeline)
+    return moment.sentence if moment else ""
+
+
+def significant_peak(auc: Labelled, clusters: Clusters | None) -> tuple[Index, str] | None:
+    """The highest cell among those of significant clusters, and its numbers in words."""
+    if not clusters or not clusters.significant.any():
+        return None
+    aucs = np.where(clusters.significant, auc.values, -np.inf)
+    cell = tuple(map(int, np.unravel_index(np.argmax(aucs), aucs.shape)))
+    return cell, f"AUC {aucs[cell]:.2f}, cluster {p_text(clusters.p[clusters.member[cell]])}"
+
+
+def milliseconds(seconds: float) -> str:
+    return with_minus(f"{round(1000 * seconds):,} ms")

@@ -11,8 +11,8 @@ from eegclass.comparison.rows import combinable, combination
 from eegclass.errors import InputError, one_of
 from eegclass.questions import question
 from eegclass.questions.answer import Answer, Focus
-from eegclass.questions.arrays import Dimension, Labelled
-from eegclass.questions.group import Group, side_by_side
+from eegclass.questions.arrays import Dimension, Labelled, side_by_side
+from eegclass.questions.group import Group
 from eegclass.recordings import Recording
 from eegclass.settings import Request
 from eegclass.settings.catalogue import FEATURES

@@ -12,10 +12,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from eegclass.comparison import Comparison
 from eegclass.comparison.final_model import fit_model
 from eegclass.errors import InputError
 from eegclass.plotting.printing.drawing import figure_bytes
 from eegclass.questions import model as model_figures
+from eegclass.questions import question
+from eegclass.questions.answer import Focus
 from eegclass.questions.calibration import calibration_figure, reliability
 from eegclass.questions.classes import (
     class_report,
@@ -35,7 +38,7 @@ from eegclass.questions.components import component_curve, components_figure
 from eegclass.questions.model import odds_table
 from eegclass.questions.plots import cell_text
 from eegclass.questions.relevance import relevance_figure, relevance_maps, relevance_table
-from eegclass.questions.time_maps import MAPS, auc_map, map_figure, map_table
+from eegclass.questions.time_maps import MAPS, auc_map, map_figure
 from tests.comparison.planting import pipeline_of, planted, row_of, wave
 from tests.statistics.designs import pooled_by_hand
 
@@ -201,11 +204,13 @@ def test_the_models_figures_name_the_chosen_class(three, row, features):
 
 @pytest.mark.parametrize("kind", MAPS)
 def test_a_map_is_drawn_and_tabled_before_and_after_its_test(two, kind):
-    for found in auc_map(two, kind):
+    focus = Focus.on(Comparison(two.request, two.design, two.rows), two)
+    answers = question("time-course" if kind == "course" else kind).answer(focus)
+    for found, answer in zip(auc_map(two, kind), answers, strict=True):
         caption = drawn(map_figure(found, (0, 1))).caption
         assert ("no high-pass" in caption) == (kind != "channel-band")
         assert ("permutations" in caption) == (found.clusters is not None)
-        table = map_table(kind, found.auc, found.sd, found.clusters).frame()
+        table = answer.tables[0].frame()
         assert list(table.auc) == list(found.auc.values.flat)
     assert (table.p_cluster <= 0.05).sum() == found.clusters.significant.sum() > 0
     assert f"AUC {table.auc[0]:.2f}" in cell_text("", found.auc, None, found.auc.cell_at(-9, -9))

@@ -14,9 +14,9 @@ from eegclass.comparison.steps import full_comparison
 from eegclass.errors import InputError
 from eegclass.questions import QUESTIONS
 from eegclass.questions.answer import Focus
-from eegclass.questions.evoked import class_averages
+from eegclass.questions.class_means import class_averages
+from eegclass.questions.time_maps import best_moment, when_sentence
 from eegclass.questions.wavelets import Wavelets, cycles, half_length
-from eegclass.questions.when import best_moment, when_sentence
 from tests.trials.building import NAMES, alternating, cut, noise, recording, request
 
 EVENTS = alternating(60, first=3, step=2.5)
@@ -93,7 +93,7 @@ def test_spectra_equal_those_of_scipy(with_bump):
 
 def test_the_sentence_and_the_maps_name_a_planted_moment(with_bump):
     moment = best_moment(with_bump.pipeline)
-    assert moment.channel == "C4" and moment.seconds == pytest.approx(0.4, abs=0.04)
+    assert "at C4" in moment.sentence and moment.seconds == pytest.approx(0.4, abs=0.04)
     answer = ask("butterfly", with_bump)
     assert answer.text == when_sentence(with_bump.pipeline) and "at C4" in answer.text
     for shown, expected in (answer, bump(moment.seconds)), (answer.at(0.1, 0), 0):

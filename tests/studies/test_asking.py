@@ -11,8 +11,7 @@ from eegclass.cli import main
 from eegclass.errors import InputError
 from eegclass.plotting.printing.drawing import figure_bytes
 from eegclass.questions import QUESTIONS
-from eegclass.questions.arrays import Dimension, Labelled
-from eegclass.questions.group import side_by_side
+from eegclass.questions.arrays import Dimension, Labelled, side_by_side
 from eegclass.studies import Store, Workers, asking, workers_for
 from eegclass.studies.asking import ask_group, require_answerable
 from eegclass.work import last

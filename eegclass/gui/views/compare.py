@@ -22,10 +22,9 @@ from eegclass.plotting.roc import MODES, operating_point, roc_figure
 from eegclass.plotting.scalp import auc_maps, luck_caption
 from eegclass.project.kept import Origin
 from eegclass.questions.answer import Focus
-from eegclass.questions.averaging import timed_to_events
-from eegclass.questions.evoked import class_averages
-from eegclass.questions.spectra import spectrum_means
-from eegclass.questions.when import when_sentence
+from eegclass.questions.averaging import spectrum_means, timed_to_events
+from eegclass.questions.class_means import class_averages
+from eegclass.questions.time_maps import when_sentence
 from eegclass.studies import Study
 from eegclass.studies.figures import participant_points, quantity
 
