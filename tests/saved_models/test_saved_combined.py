@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +15,7 @@ from eegclass.saved_models.applying import apply_model
 from eegclass.saved_models.format import load_model, model_bytes, save_model
 from eegclass.saved_models.saving import saved_model
 from tests.comparison.planting import pipeline_of, planted, row_of, wave
+from tests.saved_models.damaging import assert_scores_or_is_refused_plainly
 
 
 @pytest.fixture(scope="module")
@@ -108,19 +108,6 @@ def test_damage_is_named_at_once(model, tmp_path, damage):
         load_model(tmp_path / "m.json")
 
 
-@given(st.data(), st.sampled_from([None, "x", -1, 0, 0.5, 1e9, 10**9, [], {}, [[1]]]))
-def test_any_edit_scores_or_gives_a_plain_message(model, new, tmp_path_factory, data, value):
-    values = json.loads(model_bytes(model))
-    part = values["stack"]
-    while True:
-        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
-        if not (part[key] and isinstance(part[key], dict | list) and data.draw(st.integers(0, 6))):
-            break
-        part = part[key]
-    part[key] = value
-    path = tmp_path_factory.getbasetemp() / "edited.json"
-    path.write_text(json.dumps(values), encoding="utf-8")
-    try:
-        assert np.isfinite(apply_model(load_model(path), [new]).scores).all()
-    except InputError as error:
-        assert len(str(error)) < 400
+@given(st.data())
+def test_any_edit_scores_or_gives_a_plain_message(model, new, tmp_path_factory, data):
+    assert_scores_or_is_refused_plainly(model, new, tmp_path_factory.getbasetemp(), data, "stack")

@@ -20,6 +20,7 @@ from eegclass.saved_models.format import load_model, model_bytes, save_model
 from eegclass.saved_models.saving import saved_model
 from eegclass.settings.file import make_request
 from tests.comparison.planting import pipeline_of, planted, row_of, wave
+from tests.saved_models.damaging import assert_scores_or_is_refused_plainly
 from tests.trials.building import epochs, noise, recording
 
 
@@ -259,21 +260,9 @@ def test_other_files_are_no_models(tmp_path, content):
         load_model(tmp_path / "m.json")
 
 
-@given(st.data(), st.sampled_from([None, "x", -1, 0, 1e9, [], {}, [[1]]]))
-def test_any_edit_scores_or_gives_a_plain_message(model, new, tmp_path_factory, data, value):
-    values = part = json.loads(model_bytes(model))
-    while True:
-        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else [0, -1]))
-        if not (part[key] and isinstance(part[key], dict | list) and data.draw(st.integers(0, 4))):
-            break
-        part = part[key]
-    part[key] = value
-    path = tmp_path_factory.getbasetemp() / "edited.json"
-    path.write_text(json.dumps(values), encoding="utf-8")
-    try:
-        assert np.isfinite(apply_model(load_model(path), [new]).scores).all()
-    except InputError as error:
-        assert len(str(error)) < 400
+@given(st.data())
+def test_any_edit_scores_or_gives_a_plain_message(model, new, tmp_path_factory, data):
+    assert_scores_or_is_refused_plainly(model, new, tmp_path_factory.getbasetemp(), data)
 
 
 def run(*words):
