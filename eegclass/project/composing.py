@@ -11,9 +11,8 @@ from eegclass.errors import InputError
 from eegclass.plotting.colours import Scale
 from eegclass.plotting.marks import Axis, Figure, Image, Line, Mark, Plot, Texts
 from eegclass.plotting.panels import Composite, Panel
-from eegclass.project.kept import Origin
+from eegclass.project.kept import WHOLE, Origin, Sheet, SheetPanel
 from eegclass.project.replaying import Replayed, replay
-from eegclass.project.sheet import WHOLE, Sheet, SheetPanel
 
 Outcomes = Mapping[Origin, Replayed | InputError]
 BESIDE_OTHERS, ALONE = 0.5, 0.6  # the most height that a panel takes, in widths of the sheet

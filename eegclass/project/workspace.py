@@ -7,8 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from eegclass.project.kept import Pin
-from eegclass.project.sheet import Sheet
+from eegclass.project.kept import Pin, Sheet
 from eegclass.settings import Marks, Reading, Request, Settings
 from eegclass.settings.cells import GroupPin
 from eegclass.settings.fields import PER_RECORDING
@@ -32,7 +31,7 @@ class Workspace(Frozen):
     recordings: tuple[Entry, ...] = ()
     current: File | None = None
     classes: Names = ()
-    named_in: Files = ()  # the recordings shown when the classes were chosen; see `carrying`
+    named_in: Files = ()  # the recordings shown when the classes were chosen; see `visiting`
     settings: Settings = Field(default_factory=Settings)
     marks: tuple[Marks, ...] = ()
     pins: tuple[Pin, ...] = ()

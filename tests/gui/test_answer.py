@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from eegclass.comparison import Evidence
 from eegclass.gui import theme
-from eegclass.gui.plots.names import Names
+from eegclass.gui.plots.panel import Names
 from eegclass.gui.views import PAGES, TABS
 from eegclass.gui.views.verdict import Caution, _Warnings, on_missing_star
 from eegclass.gui.widgets import down

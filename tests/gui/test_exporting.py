@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from eegclass.gui.exporting.dialog import ExportDialog
+from eegclass.gui.exporting.exporter import ExportDialog
 from eegclass.gui.views.auc_table import AucTable
 from eegclass.output.tables import auc_table
 from eegclass.plotting.printing import drawing

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from eegclass.gui.exporting.sheet import SheetWindow
 from eegclass.gui.plots import PlotView
-from eegclass.gui.sheet.sending import Sender
-from eegclass.gui.sheet.window import SheetWindow
+from eegclass.gui.views.sending import Sender
 from eegclass.plotting.marks import Image, Line
 from eegclass.project import composing
 from eegclass.project.replaying import replay

@@ -15,11 +15,10 @@ from eegclass.plotting.printing.drawing import draw
 from eegclass.plotting.printing.style import Style
 from eegclass.plotting.roc import roc_figure
 from eegclass.project.composing import composed, edited, finished
-from eegclass.project.kept import Origin
+from eegclass.project.kept import WHOLE, Origin, Sheet, SheetPanel
 from eegclass.project.origins import of_focus, of_group, of_pins, with_present_settings
 from eegclass.project.pins import pin_of
 from eegclass.project.replaying import Replayed, replay
-from eegclass.project.sheet import WHOLE, Sheet, SheetPanel
 from eegclass.project.storage import Project, load_project, save_project
 from eegclass.project.workspace import Workspace
 from eegclass.questions import QUESTIONS

@@ -10,7 +10,7 @@ import pytest
 import eegclass
 from eegclass.comparison import Cache
 from eegclass.errors import InputError
-from eegclass.project.carrying import classes_for
+from eegclass.project.visiting import classes_for
 from eegclass.recordings import open_recording
 from eegclass.recordings.events import field_values, make_events
 from eegclass.settings import Request

@@ -11,11 +11,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from eegclass.gui.dialogs import message_box
-from eegclass.gui.exporting.dialog import ExportDialog
-from eegclass.gui.exporting.exporter import Exporter
+from eegclass.gui.exporting.exporter import ExportDialog, Exporter
+from eegclass.gui.exporting.proof import Printed, Proof, StyleBar
 from eegclass.gui.jobs import Lane
 from eegclass.gui.preferences import preferences
-from eegclass.gui.sheet.proof import Printed, Proof, StyleBar
 from eegclass.gui.widgets import STRETCH, Choice, across
 from eegclass.output.saving import save_figure
 from eegclass.plotting.panels import Composite, Printable, comparison_figure

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from eegclass.gui.exporting.exporter import Exporter
 from eegclass.gui.exporting.figures import ask_figure, copy_figure, export_every_recording
+from eegclass.gui.exporting.sheet import open_sheet
 from eegclass.gui.exporting.tables import ask_table, copy_auc_table
-from eegclass.gui.sheet.sending import list_plots
-from eegclass.gui.sheet.window import open_sheet
 from eegclass.gui.views.auc_table import AucTable
+from eegclass.gui.views.sending import list_plots
 from eegclass.gui.widgets import across, add_action, button
 from eegclass.gui.workbench import Workbench
 from eegclass.output.repeating import command_text, script_text

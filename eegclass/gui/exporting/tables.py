@@ -9,8 +9,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication
 
 from eegclass.errors import InputError
-from eegclass.gui.exporting.dialog import ExportDialog
-from eegclass.gui.exporting.exporter import Exporter, Finished
+from eegclass.gui.exporting.exporter import ExportDialog, Exporter, Finished
 from eegclass.gui.jobs import Lane
 from eegclass.gui.views.auc_table import AucTable
 from eegclass.gui.views.listing import Listing

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTransform
 
-from eegclass.gui.plots.names import Names
-from eegclass.gui.plots.painting import CENTRE, LEFT, MarksItem, pen, picture
+from eegclass.gui.plots.painting import CENTRE, LEFT, RIGHT, MarksItem, pen, picture
 from eegclass.gui.theme import colour
 from eegclass.plotting.colours import Scale
 from eegclass.plotting.marks import Axis, Plot
@@ -14,7 +13,10 @@ from eegclass.plotting.marks import Axis, Plot
 SWATCH = 30  # the width of a legend's line, with its gaps
 LONGEST_UPRIGHT = 110  # pixels of a name that stands upright under a plot
 LEGEND_SHARE = 0.62  # of a plot's width and of its height, which a legend inside may take
-SMALLEST = 40  # pixels of plot that a legend must leave
+SMALLEST_PLOT = 40  # pixels of plot that a legend must leave
+SMALLEST_TYPE = 0.78  # of the usual type
+TIGHTEST = 0.82  # of a line's height, as names are mostly capitals and digits
+GAP = 5  # pixels
 
 
 class Panel:
@@ -120,8 +122,10 @@ class Panel:
         entry = min(entry, room.width() + right)
         columns = int((room.width() + right) // max(entry, 1)) or 1
         # In a small room the plot matters more than the end of its legend.
-        in_a_column = int((room.height() + below) // line) * (room.width() - entry > SMALLEST)
-        labels = labels[: max(in_a_column, columns * int((room.height() - SMALLEST) // line), 0)]
+        in_a_column = int((room.height() + below) // line) * (room.width() - entry > SMALLEST_PLOT)
+        labels = labels[
+            : max(in_a_column, columns * int((room.height() - SMALLEST_PLOT) // line), 0)
+        ]
         if not labels:
             entry = 0
         under = -(-len(labels) // columns) * line
@@ -221,3 +225,42 @@ def paint_scale(painter: QPainter, scale: Scale, beside: QRectF) -> None:
     metrics = QFontMetricsF(painter.font())
     middle = beside.right() + scale_width(scale, metrics) - metrics.height() / 2 - 3
     upright(painter, QPointF(middle, bar.center().y()), scale.label)
+
+
+class Names:
+    """Names along an axis. When crowded they shrink, then take two lanes, and then thin out."""
+
+    def __init__(self, axis: Axis, font: QFont, length: float, deepest: float) -> None:
+        self._axis, self._font = axis, QFont(font)
+        count, pitch = len(axis.ticks or ()), TIGHTEST * QFontMetricsF(font).height()
+        scale = length / (count * pitch)
+        self._lanes = 1 if scale >= SMALLEST_TYPE else 2
+        scale = min(1, max(SMALLEST_TYPE, self._lanes * scale))
+        self._font.setPointSizeF(font.pointSizeF() * scale)
+        metrics = QFontMetricsF(self._font)
+        ticks = axis.placed(int(self._lanes * length / (pitch * scale) + 1e-6))
+        widths = [metrics.horizontalAdvance(text) + 1 for _, text in ticks]
+        self._widths = [min(max(widths[n :: self._lanes]), deepest) for n in range(self._lanes)]
+        self.ticks = [
+            (at, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, deepest))
+            for at, text in ticks
+        ]
+        self.depth = sum(self._widths) + GAP * (self._lanes - 1)
+
+    def paint(self, painter: QPainter, area: QRectF, under: bool) -> None:
+        """Left of the plot, or upright under it."""
+        low, high = self._axis.limits
+        painter.save()
+        painter.translate(area.bottomLeft())
+        if under:
+            painter.rotate(-90)
+        length = area.width() if under else -area.height()
+        for number, (at, text) in enumerate(self.ticks):
+            place = length * (at - low) / (high - low)
+            edge = -GAP - (self._widths[0] + GAP if number % self._lanes else 0)
+            painter.setPen(pen("faint"))
+            painter.drawLine(QLineF(-3, place, 0, place))
+            painter.setFont(self._font)
+            painter.setPen(pen("ink" if text in self._axis.kept else "muted"))
+            painter.drawText(QRectF(edge - 1000, place - 50, 1000, 100), RIGHT, text)
+        painter.restore()

@@ -10,7 +10,7 @@ from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import STRETCH, Choice, across, button, down, label, tip
 from eegclass.project.building import Offer, offers
-from eegclass.project.carrying import withheld_names
+from eegclass.project.visiting import withheld_names
 from eegclass.settings.fields import by_file
 from eegclass.words import listed
 

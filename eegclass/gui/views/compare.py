@@ -12,8 +12,8 @@ from eegclass.errors import InputError
 from eegclass.gui.jobs import Lane
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_answer, of_signal
 from eegclass.gui.views.auc_table import AucTable
+from eegclass.gui.views.sending import Sender, of_answer, of_signal
 from eegclass.gui.views.verdict import Verdict, on_missing_star
 from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import Choice, across, button, card, down, label, splitter

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_signal
 from eegclass.gui.sidebar.classes import choose_classes
 from eegclass.gui.views.rule_editor import RuleEditor
+from eegclass.gui.views.sending import Sender, of_signal
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label, splitter
 from eegclass.plotting.colours import series_colour

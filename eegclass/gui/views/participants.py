@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from eegclass.comparison import Cell
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_answer
+from eegclass.gui.views.sending import Sender, of_answer
 from eegclass.gui.views.view import ColumnChoice, View
 from eegclass.gui.widgets import across, card, down, label, splitter
 from eegclass.output.tables import study_tables

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender
 from eegclass.gui.theme import colour
+from eegclass.gui.views.sending import Sender
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label, splitter, tip
 from eegclass.output.tables import chosen_pairs_table

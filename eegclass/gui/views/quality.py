@@ -11,7 +11,7 @@ from eegclass.comparison import Pipeline
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_signal
+from eegclass.gui.views.sending import Sender, of_signal
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label
 from eegclass.project.kept import Origin

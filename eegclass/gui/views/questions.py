@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSpinBox
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_answer
 from eegclass.gui.views.listing import Listing
+from eegclass.gui.views.sending import Sender, of_answer
 from eegclass.gui.views.view import PATIENCE, ColumnChoice, View
 from eegclass.gui.widgets import Choice, across, button, card, down, label
 from eegclass.plotting.marks import Figure

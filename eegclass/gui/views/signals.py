@@ -3,7 +3,7 @@
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_signal
+from eegclass.gui.views.sending import Sender, of_signal
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, Choice, across, card, down, label
 from eegclass.questions.signals import Signals, signals, signals_figure

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollBar
 from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
-from eegclass.gui.sheet.sending import Sender, of_signal
+from eegclass.gui.views.sending import Sender, of_signal
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, Choice, across, card, down, label
 from eegclass.questions.signals import CHANNEL, TRIAL, Traces, traces, traces_figure

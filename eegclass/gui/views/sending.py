@@ -13,9 +13,8 @@ from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import add_action, caption, tip
-from eegclass.project.kept import Origin
+from eegclass.project.kept import HALF, WHOLE, Origin, SheetPanel
 from eegclass.project.origins import of_focus, of_group, of_request
-from eegclass.project.sheet import HALF, WHOLE, SheetPanel
 
 TEXT = "Send to sheet"
 ABOUT = "Make this plot a lettered panel of the figure on the sheet."

@@ -1,1 +1,0 @@
-"""The sheet: sending plots to it, and the window in which they become one figure."""
