@@ -16,6 +16,8 @@ from eegclass.gui.widgets import Choice, across, button, down, in_window_words, 
 from eegclass.recordings.readers import is_array_file
 from eegclass.settings.fields import MICROVOLTS
 
+NO_WAY_OUT = "", lambda: None
+
 
 class Banner(QFrame):
     def __init__(self, session: Session, watch: FileWatch) -> None:
@@ -23,7 +25,7 @@ class Banner(QFrame):
         self.setProperty("role", "banner")
         self._session, self._watch = session, watch
         self.text = label(wrap=True)
-        self.remedy = button("", self._apply_remedy)
+        self.remedy = button("", lambda: self._remedy())
         self._remedy: Callable[[], object] = session.recompute
         self._asked: set[Path] = set()  # the import dialog opens by itself only once for a file
         row = across(self.text, self.remedy, grow=self.text)
@@ -34,54 +36,51 @@ class Banner(QFrame):
         watch.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        problem, pool = self._session.trouble, self._session.document.workspace.pool
-        text, offer = str(problem or ""), ""
-        if self._session.selection.group:
-            study = self._session.group.study
-            if isinstance(problem, Stopped):
-                offer, self._remedy = "Resume", self._session.group.resume
-            elif problem:
-                offer, self._remedy = "Design…", partial(self._session.wants_page.emit, "Design")
-            elif study and study.complete and study.problems:
-                text = f"{study.shortfall} {': '.join(study.problems[0])}"
-        elif isinstance(problem, UncertainLayout):
-            offer, self._remedy = "Import…", partial(self.ask_layout, problem.file)
-            if problem.file not in self._asked:
-                self.ask_layout(problem.file)
-        elif isinstance(problem, MissingSetting):
-            offer, self._remedy = (
-                f"Give the {' and '.join(problem.settings)}…",
-                lambda: self.ask(problem),
-            )
-        elif isinstance(problem, Stopped):
-            offer, self._remedy = "Compute again", self._session.recompute
-        elif problem and (lost := [entry.path for entry in pool if not entry.path.exists()]):
-            offer, self._remedy = "Locate…", lambda: self._watch.locate(self, lost[0])
-        elif problem and len(pool) == 1 and is_array_file(pool[0].path):
-            offer, self._remedy = "Import…", partial(self.ask_layout, pool[0].path)
-        elif (
-            problem and len(pool) > 1 and (file := problem.file) and file in [e.path for e in pool]
-        ):
-            offer, self._remedy = "Leave it out", partial(self._session.people.leave_out, file)
-        elif (
-            problem
-            and (visit := self._session.visit)
-            and visit.choices
-            and not visit.request.classes
-        ):
-            offer, self._remedy = "Events…", partial(self._session.wants_page.emit, "Events")
-        elif not problem:
-            changed = [e.path.name for e in pool if self._watch.trouble.get(e.path) == "changed"]
-            text = "".join(f"{name} has changed since it was last analysed. " for name in changed)
-            if changed:
-                text += "Its results and pins are those of the file as it is now."
-        self.text.setText(in_window_words(text))
+        problem = self._session.trouble
+        text = in_window_words(str(problem) if problem else self._notice())
+        self.text.setText(text)
+        self.setVisible(bool(text))
+        offer, self._remedy = self._way_out(problem) if problem else NO_WAY_OUT
         self.remedy.setText(offer)
         self.remedy.setVisible(bool(offer))
-        self.setVisible(bool(text))
+        uncertain = None if self._session.selection.group else problem
+        if isinstance(uncertain, UncertainLayout) and uncertain.file not in self._asked:
+            self.ask_layout(uncertain.file)
 
-    def _apply_remedy(self) -> None:
-        self._remedy()
+    def _notice(self) -> str:
+        """What to know about a result that is there."""
+        if self._session.selection.group:
+            study = self._session.group.study
+            if study and study.complete and study.problems:
+                return f"{study.shortfall} {': '.join(study.problems[0])}"
+            return ""
+        pool = self._session.document.workspace.pooled
+        changed = [path.name for path in pool if self._watch.trouble.get(path) == "changed"]
+        text = "".join(f"{name} has changed since it was last analysed. " for name in changed)
+        return text and f"{text}Its results and pins are those of the file as it is now."
+
+    def _way_out(self, problem: InputError) -> tuple[str, Callable[[], object]]:
+        """The title of the button, and what it does."""
+        session, pool = self._session, self._session.document.workspace.pooled
+        if session.selection.group:
+            if isinstance(problem, Stopped):
+                return "Resume", session.group.resume
+            return "Design…", partial(session.wants_page.emit, "Design")
+        if isinstance(problem, UncertainLayout):
+            return "Import…", partial(self.ask_layout, problem.file)
+        if isinstance(problem, MissingSetting):
+            return f"Give the {' and '.join(problem.settings)}…", partial(self.ask, problem)
+        if isinstance(problem, Stopped):
+            return "Compute again", session.recompute
+        if lost := [path for path in pool if not path.exists()]:
+            return "Locate…", partial(self._watch.locate, self, lost[0])
+        if len(pool) == 1 and is_array_file(pool[0]):
+            return "Import…", partial(self.ask_layout, pool[0])
+        if len(pool) > 1 and problem.file in pool:
+            return "Leave it out", partial(session.people.leave_out, problem.file)
+        if session.visit and session.visit.choices and not session.visit.request.classes:
+            return "Events…", partial(session.wants_page.emit, "Events")
+        return NO_WAY_OUT
 
     def ask_layout(self, path: Path) -> None:
         self._asked.add(path)
@@ -89,7 +88,6 @@ class Banner(QFrame):
             ImportDialog(self, self._session.document, entry)
 
     def ask(self, problem: MissingSetting) -> None:
-        document = self._session.document
         rate, unit = QLineEdit(placeholderText="such as 256"), Choice(lambda _: None)
         unit.offer({name: name.replace("u", "µ") for name in MICROVOLTS}, "uV")
         form = QFormLayout()
@@ -99,14 +97,9 @@ class Banner(QFrame):
 
         def answer() -> None:
             given = {"rate": rate.text().replace(",", "."), "unit": unit.value}
-            try:
-                changed = document.workspace.with_settings(
-                    **{n: given[n] for n in problem.settings}
-                )
-            except InputError as error:
-                self._session.jobs.failed.emit(error)
-            else:
-                document.edit("describing a table", changed)
+            missing = {name: given[name] for name in problem.settings}
+            with self._session.jobs.reporting():
+                self._session.document.change_settings("describing a table", **missing)
 
         window = dialog(
             self, "About this table", down(label("The file does not say.", "muted"), form)

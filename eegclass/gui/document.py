@@ -5,6 +5,7 @@ import time
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -59,6 +60,13 @@ class Document(QObject):
         if workspace != self.workspace:
             self.history.record(what, self.workspace)
             self._set(workspace)
+
+    def change(self, what: str, **parts: Any) -> None:
+        """An edit that replaces these parts of the workspace."""
+        self.edit(what, self.workspace.but(**parts))
+
+    def change_settings(self, what: str = "changing a setting", /, **settings: Any) -> None:
+        self.edit(what, self.workspace.with_settings(**settings))
 
     def show(self, files: Sequence[Path], edit: str = "") -> None:
         """Pool exactly these recordings. Unless the `edit` has a name, it is only a look."""

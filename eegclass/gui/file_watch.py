@@ -32,10 +32,8 @@ class FileWatch(QObject):
         start = next(folder for folder in old.parents if folder.exists() or folder == folder.parent)
         new, _ = QFileDialog.getOpenFileName(parent, f"Locate {old.name}", str(start))
         if new:
-            try:
+            with self._session.jobs.reporting():
                 self._document.locate(old, Path(new))
-            except InputError as error:
-                self._session.jobs.failed.emit(error)
 
     def _restart(self) -> None:
         self.trouble, self._checked = {}, set()

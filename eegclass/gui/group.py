@@ -27,7 +27,7 @@ STOPPED = "The study was stopped. Those who were finished are kept, so it can re
 
 
 @dataclass(frozen=True)
-class _Layout:
+class Layout:
     plan: Plan | None = None
     problem: InputError | None = None
     runs: tuple[Run, ...] = ()
@@ -41,7 +41,7 @@ class Group(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._jobs = document, document.jobs
-        self._layout = _Layout()
+        self.layout = Layout()
         self._planning = False
         self._basis: object = None
         self._classes: tuple[tuple[str, ...], str | None] = ((), None)
@@ -51,19 +51,11 @@ class Group(QObject):
 
     @property
     def plan(self) -> Plan | None:
-        return self._layout.plan
-
-    @property
-    def runs(self) -> tuple[Run, ...]:
-        return self._layout.runs
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return self._layout.columns
+        return self.layout.plan
 
     @property
     def _up_to_date(self) -> bool:
-        return not self._planning and bool(self.plan) and self._started == self._layout.version
+        return not self._planning and bool(self.plan) and self._started == self.layout.version
 
     @property
     def study(self) -> Study | None:
@@ -72,11 +64,7 @@ class Group(QObject):
 
     @property
     def problem(self) -> InputError | None:
-        return self._layout.problem or (self._failure if self._up_to_date else None)
-
-    @property
-    def running(self) -> bool:
-        return any(job.slot == SLOT for job in self._jobs.running())
+        return self.layout.problem or (self._failure if self._up_to_date else None)
 
     def follow(self, shown: Request | None) -> None:
         """The classes are those of the request that is shown. They stay while another is read."""
@@ -100,14 +88,13 @@ class Group(QObject):
         """The files may have changed. What is stored of those that have not will serve again."""
         self._jobs.cancel(SLOT)
         self._basis = self._started = self._study = self._failure = None
-        self._layout, self._classes = _Layout(), ((), None)
+        self.layout, self._classes = Layout(), ((), None)
 
     def want(self) -> None:
         """Start the study, unless this one has been started. It goes on when nobody looks."""
         plan = self.plan
         if plan and not self._planning and not self._up_to_date:
-            self._started, self._study, self._failure = self._layout.version, None, None
-
+            self._started, self._study, self._failure = self.layout.version, None, None
             kept = self._document.studies
 
             def compute() -> Iterator[Study | KeptStudy]:
@@ -120,13 +107,13 @@ class Group(QObject):
         self._started = None
         self.want()
 
-    def _on_layout(self, layout: _Layout) -> None:
-        self._layout, self._planning = layout, False
+    def _on_layout(self, layout: Layout) -> None:
+        self.layout, self._planning = layout, False
         self.changed.emit()
 
     def _on_unplanned(self, problem: InputError) -> None:
         self._basis = None
-        self._on_layout(_Layout(problem=problem))
+        self._on_layout(Layout(problem=problem))
 
     def _on_step(self, step: Study | KeptStudy) -> None:
         if isinstance(step, KeptStudy):
@@ -142,7 +129,7 @@ class Group(QObject):
 
 def _lay_out(
     shared: Request, choices: StudyChoices, readings: Mapping[Path, Reading]
-) -> Iterator[_Layout]:
+) -> Iterator[Layout]:
     request = shared.but(files=list(readings))
     runs, columns = list_runs(request.files, choices), []
     if choices.design == "between":
@@ -150,7 +137,7 @@ def _lay_out(
             table = participants_table(request.files, choices)
             columns = participant_columns(table) if table else []
             runs = with_groups(runs, choices)
-    layout = _Layout(runs=tuple(runs), columns=tuple(columns))
+    layout = Layout(runs=tuple(runs), columns=tuple(columns))
     try:
         plan = plan_study(request, choices, readings)
     except InputError as error:

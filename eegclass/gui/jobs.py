@@ -14,7 +14,7 @@ from eegclass.errors import InputError
 from eegclass.work import Cancelled, Watcher, plain_failures, watched_by
 
 OVERLAP = 2  # a job may start while the one it replaces winds down, but threads never pile up
-
+CLOSING_WAIT = 5  # seconds for the jobs to wind down when the window closes
 
 _window_is_free = threading.Event()
 _window_is_free.set()
@@ -72,7 +72,7 @@ class Job(Watcher):
         self.step, self.fraction = step, fraction
 
     def run(self) -> None:
-        failure = None
+        failure: Exception | None = None
         try:
             with watched_by(self), plain_failures():
                 self.checkpoint()
@@ -85,8 +85,7 @@ class Job(Watcher):
             failure = error.with_traceback(None)  # its frames would keep the signal alive
             failure.__context__ = None
         except Exception as error:
-            self.runner.ended.emit((self, error))
-            return
+            failure = error
         self.runner.ended.emit((self, failure))
 
 
@@ -137,6 +136,17 @@ class Jobs(QObject):
                 self._fail(job, StoppedByUser())
         self.cancelled.emit()
 
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """For work on the window's thread: the user is told of its `InputError`, as of a job's."""
+        try:
+            yield
+        except InputError as error:
+            self.failed.emit(error)
+
+    def is_running(self, slot: Hashable) -> bool:
+        return slot in self._wanted
+
     def running(self, *lanes: Lane) -> list[Job]:
         return [job for job in self._wanted.values() if job.lane in (lanes or Lane)]
 
@@ -144,12 +154,12 @@ class Jobs(QObject):
     def idle(self) -> bool:
         return not self._wanted and not self._threads
 
-    def close(self, patience: float = 5) -> None:
+    def close(self) -> None:
         self._closed = True
         for slot in list(self._wanted):
             self._drop(slot)
         self.calm.set()
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + CLOSING_WAIT
         for thread in self._threads.values():
             thread.join(max(0, deadline - time.monotonic()))
 
@@ -158,7 +168,10 @@ class Jobs(QObject):
             job.cancelled.set()
 
     def _advance(self) -> None:
-        (self.calm.clear if self.running(Lane.INTERACTIVE) else self.calm.set)()
+        if self.running(Lane.INTERACTIVE):
+            self.calm.clear()
+        else:
+            self.calm.set()
         for slot, job in self._wanted.items():
             if job not in self._threads and sum(j.slot == slot for j in self._threads) < OVERLAP:
                 self._threads[job] = threading.Thread(target=job.run, name="job", daemon=True)

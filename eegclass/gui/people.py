@@ -86,7 +86,7 @@ class People(QObject):
 
         def on_listed(people: list[Person]) -> None:
             now = self._document.workspace
-            own = [p for p in people if any(run.file == now.current for run in p.runs)]
+            own = [person for person in people if person.has(now.current)]
             now = now.showing(own[0].files) if own else now
             self._document.edit("choosing runs", now.but(study=workspace.study))
 
@@ -95,7 +95,7 @@ class People(QObject):
     def leave_out(self, file: Path) -> None:
         """Of what is shown, of its participant and of the group."""
         workspace = self._document.workspace
-        others = [entry.path for entry in workspace.pool if entry.path != file]
+        others = [path for path in workspace.pooled if path != file]
         changed = workspace.showing(others).but(study=without_runs(workspace.study, [file]))
         self._document.edit("leaving a run out", changed)
 
@@ -111,7 +111,7 @@ class People(QObject):
 
     def show(self, files: Files) -> None:
         """Undo returns to a pool that the user put together, as no row does."""
-        pool = tuple(entry.path for entry in self._document.workspace.pool)
+        pool = self._document.workspace.pooled
         by_hand = any(
             len(p) > 1 and self._requests and p not in self._requests for p in (pool, files)
         )
@@ -132,10 +132,9 @@ class People(QObject):
         stops, workspace = [person.files for person in self.everyone], self._document.workspace
         if len(stops) == 1:
             stops = list(dict.fromkeys([*stops, *((run.file,) for run in self.everyone[0].runs)]))
-            pool = tuple(entry.path for entry in workspace.pool)
-            return stops, stops.index(pool) if pool in stops else 0
-        owns = (any(run.file == workspace.current for run in each.runs) for each in self.everyone)
-        return stops, next((number for number, own in enumerate(owns) if own), 0)
+            return stops, stops.index(workspace.pooled) if workspace.pooled in stops else 0
+        owners = (n for n, person in enumerate(self.everyone) if person.has(workspace.current))
+        return stops, next(owners, 0)
 
     def _pause(self) -> None:
         self._paused = True

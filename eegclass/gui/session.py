@@ -146,10 +146,8 @@ class Session(QObject):
         pins = {pin_of(*pair): pair[0] for pair in results}
         self.pinned |= pins
         self.said.emit(f"Pinned {counted(len(pins), 'result')}.")
-        workspace = self.document.workspace
-        self.document.edit(
-            "pinning", workspace.but(pins=list(dict.fromkeys([*workspace.pins, *pins])))
-        )
+        every = dict.fromkeys([*self.document.workspace.pins, *pins])
+        self.document.change("pinning", pins=list(every))
 
     def pin_shown(self) -> None:
         if self.selection.group:
@@ -167,16 +165,11 @@ class Session(QObject):
         return selected or [column[study.headline_row(self.features, study.classifiers[0]).name]]
 
     def _pin_group(self) -> None:
-        if not (self.answer and self.answer.complete):
-            return
-        workspace = self.document.workspace
-        try:
-            pins = with_pins(workspace.group_pins, self.group_results)
-        except InputError as error:
-            self.jobs.failed.emit(error)
-            return
-        self.document.edit("pinning", workspace.but(group_pins=pins))
-        self.said.emit("Pinned. See Group > Group pins.")
+        if self.answer and self.answer.complete:
+            with self.jobs.reporting():
+                pins = with_pins(self.document.workspace.group_pins, self.group_results)
+                self.document.change("pinning", group_pins=pins)
+                self.said.emit("Pinned. See Group > Group pins.")
 
     def mark(self, file: Path, kind: str, value: str | float) -> None:
         what = "marking a channel" if kind == "channels" else "marking a trial"

@@ -109,18 +109,16 @@ class Window(QMainWindow):
 
     def save(self, anew: bool = False) -> bool:
         path = self.document.path
-        try:
+        with self.jobs.reporting():
             if anew or not path:
                 start = path or Path(self.folder) / f"analysis{SUFFIX}"
-                if not (path := ask_save_path(self, "Save the project", start, "Projects")):
-                    return False
-            self.document.save(path)
-        except InputError as error:
-            self.complain(error)
-            return False
-        preferences.add_recent([path])
-        self.status.say(f"Saved {path}")
-        return True
+                path = ask_save_path(self, "Save the project", start, "Projects")
+            if path:
+                self.document.save(path)
+                preferences.add_recent([path])
+                self.status.say(f"Saved {path}")
+                return True
+        return False
 
     def close_project(self) -> None:
         if self._may_leave():
@@ -165,13 +163,11 @@ class Window(QMainWindow):
 
     def _open_project(self, paths: list[Path]) -> None:
         self._make_workbench()
-        try:
+        with self.jobs.reporting():
             if self._may_leave():
                 draft = newer_draft(paths[0])
                 text = f"{paths[0].name} has changes that were never saved. Restore them?"
                 self.document.open(draft if draft and self._agreed(text) else paths[0])
-        except InputError as error:
-            self.complain(error)
 
     def _make_workbench(self) -> "Workbench":
         if not self.workbench:

@@ -40,7 +40,7 @@ def start_among(
     if first:
         workspace = workspace.but(study=_with_runs_like(start, workspace))
     people = people_of(workspace)
-    owner = next(person for person in people if any(run.file == start for run in person.runs))
+    owner = next(person for person in people if person.has(start))
     files = tuple(file for file in owner.chosen if file in new) or (start,)
     changes: dict[str, Any] = {"study": workspace.study} if first else {}
     if first and len(people) > 1 and not workspace.classes:

@@ -39,6 +39,9 @@ class Person:
         stem = name_of(first.file)
         return stem if self.subject in stem and not stem.startswith("sub-") else self.subject
 
+    def has(self, file: Path | None) -> bool:
+        return any(run.file == file for run in self.runs)
+
     def name_of(self, run: Run) -> str:
         """Such as "run 4", or the file's name where that would not tell the runs apart."""
         names = [self._short_name(each) for each in self.runs]

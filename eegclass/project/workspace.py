@@ -43,7 +43,7 @@ class Workspace(Frozen):
     def _classes_have_a_home(self) -> Self:
         """Projects of format 1 do not say where their classes were chosen."""
         if self.classes and not self.named_in:
-            object.__setattr__(self, "named_in", tuple(entry.path for entry in self.pool))
+            object.__setattr__(self, "named_in", self.pooled)
         return self
 
     def entry(self, path: Path | None) -> Entry | None:
@@ -56,6 +56,10 @@ class Workspace(Frozen):
         if current and current.ticked:
             return [entry for entry in self.recordings if entry.ticked]
         return [current] if current else []
+
+    @property
+    def pooled(self) -> tuple[Path, ...]:
+        return tuple(entry.path for entry in self.pool)
 
     def showing(self, files: Sequence[Path]) -> Self:
         """Pool exactly these recordings."""
@@ -85,7 +89,7 @@ class Workspace(Frozen):
 
     def with_settings(self, **changes: Any) -> Self:
         own = {name: changes.pop(name) for name in PER_RECORDING if name in changes}
-        targets = [self.current] if "events" in own else [entry.path for entry in self.pool]
+        targets = [self.current] if "events" in own else self.pooled
         return self.with_reading(targets, **own).but(settings=self.settings.but(**changes))
 
     def with_reading(self, paths: Iterable[Path | None], **changes: Any) -> Self:
@@ -140,8 +144,10 @@ class Workspace(Frozen):
     def with_mark_toggled(self, file: Path, kind: str, value: str | float) -> Self:
         """`kind` is "channels" or "trials"."""
         marks = self.marks_of(file)
-        marks = marks.but(**{kind: sorted(set(getattr(marks, kind)) ^ {value})})
-        others = [other for other in self.marks if other.file != file]
+        return self.with_marks(marks.but(**{kind: sorted(set(getattr(marks, kind)) ^ {value})}))
+
+    def with_marks(self, marks: Marks) -> Self:
+        others = [other for other in self.marks if other.file != marks.file]
         return self.but(marks=others if marks.empty else [*others, marks])
 
 

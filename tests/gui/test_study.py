@@ -34,7 +34,7 @@ def subjects(view):
 def test_a_click_opens_a_participant_with_the_same_numbers(window, view):
     bench, group = window.workbench, view.session.group
     assert bench.heading.text().startswith("Group  ·  4 participants  ·  5 recordings")
-    assert not group.study and not group.running
+    assert not group.study and not window.jobs.is_running("study")
     page = bench.show_view("Participants")
     window.settle()
     study = group.study
@@ -68,10 +68,10 @@ def test_the_group_row_drives_the_same_views(headlines, window, view):
 def test_results_of_other_settings_are_never_shown_and_a_study_resumes(window, view, qtbot):
     bench, group = window.workbench, view.session.group
     bench.show_view("Participants")
-    qtbot.waitUntil(lambda: group.running)
+    qtbot.waitUntil(lambda: window.jobs.is_running("study"))
     window.jobs.cancel_by_user()
     window.settle()
-    assert "stopped" in bench.banner.text.text() and not group.running
+    assert "stopped" in bench.banner.text.text() and not window.jobs.is_running("study")
     bench.banner.remedy.click()
     window.settle()
     first = group.study

@@ -62,10 +62,8 @@ class Exporter(QObject):
             self._as_read = AsRead(self._visit.recordings if self._visit else [])
 
     def attempt(self, act: Callable[["Exporter"], Any]) -> None:
-        try:
+        with self.session.jobs.reporting():
             act(self)
-        except InputError as error:
-            self.session.jobs.failed.emit(error)
 
     @property
     def of_study(self) -> bool:
@@ -90,7 +88,7 @@ class Exporter(QObject):
         opened, cache = self.session.visit, self.session.cache
         if self.session.problem or not opened:
             raise self.nothing_yet
-        computing = any(job.slot == "table" for job in self.session.jobs.running())
+        computing = self.session.jobs.is_running("table")
         shown, as_read = None if computing else self.session.table, self._as_read
 
         def make() -> Finished:

@@ -119,13 +119,14 @@ class SheetWindow(PrintDialog):
 
     def compute(self, anew: bool = False) -> None:
         """Unless asked anew, it leaves a job that is under way alone."""
-        slot = self.panels
-        if not anew and any(job.slot is slot for job in self.jobs.running()):
+        if not anew and self.jobs.is_running(self.panels):
             return
         origins = list(dict.fromkeys(panel.origin for panel in self.sheet.panels))
         self.outcomes = {o: self.outcomes[o] for o in origins if o in self.outcomes}
         work = partial(renewed, origins, dict(self.outcomes), self.exporter.session.cache)
-        self.jobs.start(slot, work, self._on_outcome, self._on_problem, step="Computing the sheet")
+        self.jobs.start(
+            self.panels, work, self._on_outcome, self._on_problem, step="Computing the sheet"
+        )
 
     def _on_outcome(self, outcome: tuple[Origin, Replayed | InputError]) -> None:
         self.outcomes[outcome[0]] = outcome[1]
@@ -152,32 +153,33 @@ class SheetWindow(PrintDialog):
         if panel:
             self.editor.show_panel(panel, outcome.figure if isinstance(outcome, Replayed) else None)
 
-    def _edit(self, what: str, sheet: Sheet) -> None:
-        self.document.edit(what, self.document.workspace.but(sheet=sheet))
-
     def change_panel(self, **changes: Any) -> None:
         try:
             sheet = self.sheet.with_changed(self.panels.currentRow(), **changes)
         except InputError as error:
             self._on_problem(error)
         else:
-            self._edit("editing a panel", sheet)
+            self.document.change("editing a panel", sheet=sheet)
 
     def move_panel(self, by: int) -> None:
         row = self.panels.currentRow()
-        self._edit("moving a panel", self.sheet.with_moved(row, row + by))
+        self.document.change("moving a panel", sheet=self.sheet.with_moved(row, row + by))
         self.panels.setCurrentRow(row + by)
 
     def remove_panel(self) -> None:
         if self.sheet.panels:
-            self._edit("removing a panel", self.sheet.without(self.panels.currentRow()))
+            self.document.change(
+                "removing a panel", sheet=self.sheet.without(self.panels.currentRow())
+            )
 
     def renew_panel(self) -> None:
         origin = self.sheet.panels[self.panels.currentRow()].origin
         self.change_panel(origin=with_present_settings(origin, self.document.workspace))
 
     def _on_style(self) -> None:
-        self._edit("changing the sheet's style", self.sheet.but(style=self.styling.chosen))
+        self.document.change(
+            "changing the sheet's style", sheet=self.sheet.but(style=self.styling.chosen)
+        )
 
     def previewer(self) -> Callable[[], Any]:
         sheet, outcomes, room = self.sheet, dict(self.outcomes), self.proof.room

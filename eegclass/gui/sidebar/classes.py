@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from eegclass.gui.dialogs import ask_which
@@ -22,13 +21,12 @@ def choose_classes(session: Session, classes: Sequence[str], of_events: bool = F
     workspace = session.document.workspace
     if of_events and by_file(workspace.settings.class_from):
         workspace = workspace.with_settings(class_from=None)
-    shown = [entry.path for entry in workspace.pool]
-    session.document.edit("choosing classes", workspace.but(classes=classes, named_in=shown))
+    session.document.edit(
+        "choosing classes", workspace.but(classes=classes, named_in=workspace.pooled)
+    )
 
 
 class ClassPickers(QWidget):
-    grown = Signal()  # or shrunk, by a class
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._document = session, session.document
@@ -80,9 +78,7 @@ class ClassPickers(QWidget):
         self.names.setToolTip(
             tip(f"You named these events {listed(names)} in what may be another experiment.")
         )
-        if self.names.isHidden() == bool(names):
-            self.names.setVisible(bool(names))
-            self.grown.emit()
+        self.names.setVisible(bool(names))
 
     def _pickers_for(self, count: int) -> None:
         if count != len(self.pickers):
@@ -98,7 +94,6 @@ class ClassPickers(QWidget):
             for number, title in enumerate(titles):
                 self.pickers.append(Choice(partial(self._on_pick, number)).shrinkable())
                 self._form.addRow(title, self.pickers[-1])
-            self.grown.emit()
 
     def _unused(self) -> list[str]:
         """The offers of the same sort as the last class, events or rules, that are still free."""
@@ -119,8 +114,7 @@ class ClassPickers(QWidget):
 
     def _on_names(self) -> None:
         workspace = self._document.workspace
-        shown = [*workspace.named_in, *(entry.path for entry in workspace.pool)]
-        self._document.edit("naming classes", workspace.but(named_in=shown))
+        self._document.change("naming classes", named_in=[*workspace.named_in, *workspace.pooled])
 
     def _on_source(self, field: str | None) -> None:
         workspace = self._document.workspace.with_settings(class_from=field)

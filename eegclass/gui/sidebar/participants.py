@@ -190,7 +190,7 @@ class ParticipantTree(QTreeWidget):
         """A participant stands for their runs if all the chosen ones are pooled, and no other."""
         if self._selection.group:
             return [self.group] if self.group else []
-        pool = {entry.path for entry in self._document.workspace.pool}
+        pool = set(self._document.workspace.pooled)
         if pool == {file for item in self._selected() for file in item.files}:
             return [item for item in self._selected() if item.files]
         shown = []
@@ -251,7 +251,7 @@ class ParticipantTree(QTreeWidget):
     def hold_out(self, files: Files, held_out: bool) -> None:
         """They join what is shown or, if they are all of that, their participant's other runs."""
         workspace = self._document.workspace
-        pool = {entry.path for entry in workspace.pool} | set(files)
+        pool = {*workspace.pooled, *files}
         if pool == set(files):
             pool.update(*(top.files for top in self.people.values() if files[0] in top.every))
         changed = workspace.with_entries(files, held_out=held_out)

@@ -183,7 +183,7 @@ class SettingsForm(QWidget):
     def _reset(self) -> None:
         workspace = self._document.workspace
         kept = {name: getattr(workspace.settings, name) for name in ("class_from", "combine")}
-        self._document.edit("resetting the settings", workspace.but(settings=Settings(**kept)))
+        self._document.change("resetting the settings", settings=Settings(**kept))
         self.refresh()
 
 

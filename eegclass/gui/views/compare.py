@@ -272,22 +272,16 @@ class CompareView(View):
             ask.open()
 
     def keep_combination(self, name: str) -> None:
-        together, table, document = (
-            self.session.combination,
-            self.session.table,
-            self.session.document,
-        )
+        together, table = self.session.combination, self.session.table
         if not together or not table:
             return
         name, members = name.replace("=", " ").strip(), "+".join(together.channels)
         text = members if name in ("", members) else f"{name}={members}"
-        try:
+        document = self.session.document
+        with self.session.jobs.reporting():  # `table_rows` refuses a name that is taken
             table_rows(table.design.trials.channels, [*table.request.settings.combine, text])
-        except InputError as error:
-            self.session.jobs.failed.emit(error)
-            return
-        combine = [*document.workspace.settings.combine, text]
-        document.edit("keeping a combination", document.workspace.with_settings(combine=combine))
+            combine = [*document.workspace.settings.combine, text]
+            document.change_settings("keeping a combination", combine=combine)
 
     def _kept_and_selected(self) -> list[str]:
         table = self.session.table
@@ -299,4 +293,4 @@ class CompareView(View):
     def _forget(self) -> None:
         document, gone = self.session.document, self._kept_and_selected()
         combine = [text for text in document.workspace.settings.combine if text not in gone]
-        document.edit("removing a combination", document.workspace.with_settings(combine=combine))
+        document.change_settings("removing a combination", combine=combine)

@@ -87,12 +87,12 @@ class DesignView(View):
         between = choices.design == "between"
         self.between.setVisible(between)
         self.designs[choices.design].setChecked(True)
-        self.grouping.show_runs(self._group.runs, between)
+        self.grouping.show_runs(self._group.layout.runs, between)
         if between:
             self._offer_classes()
 
     def _offer_classes(self) -> None:
-        choices, plan, columns = self._choices, self._group.plan, self._group.columns
+        choices, plan, columns = self._choices, self._group.plan, self._group.layout.columns
         titles: dict[str | None, str] = {None: "the Class column", FOLDER: "the folders"}
         titles |= {name: f'"{name}"' for name in columns}
         self.column.offer(titles, choices.group_by)
@@ -105,11 +105,10 @@ class DesignView(View):
         self.groups.setText(caption(short))
 
     def _choose(self, **changes: Any) -> None:
-        workspace = self._document.workspace
-        self._document.edit("changing the study", workspace.but(study=self._choices.but(**changes)))
+        self._document.change("changing the study", study=self._choices.but(**changes))
 
     def _ask_groups(self) -> None:
-        values = sorted({run.group for run in self._group.runs} - {""}, key=natural)
+        values = sorted({run.group for run in self._group.layout.runs} - {""}, key=natural)
         ticked = self._group.plan.groups if self._group.plan else ()
         titles = {value: value for value in values}
         ask_which(self, "Tell two apart", titles, ticked, lambda two: self._choose(groups=two))
@@ -179,8 +178,9 @@ class Grouping(QTableView):
                 own = given.get(run.file) or Assignment(file=run.file)
                 given[run.file] = own.but(**{field: value})
         kept = [each for each in given.values() if each != Assignment(file=each.file)]
-        study = workspace.study.but(assignments=kept)
-        self._document.edit("correcting the grouping", workspace.but(study=study))
+        self._document.change(
+            "correcting the grouping", study=workspace.study.but(assignments=kept)
+        )
 
 
 class _Runs(QAbstractTableModel):

@@ -106,5 +106,4 @@ class GroupPinsView(View):
         self.menu.addAction("All", partial(self._keep, ()))
 
     def _keep(self, pins: Sequence[GroupPin]) -> None:
-        document = self.session.document
-        document.edit("removing a pin", document.workspace.but(group_pins=pins))
+        self.session.document.change("removing a pin", group_pins=pins)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from eegclass.errors import InputError
 from eegclass.gui.dialogs import ask_save_path
 from eegclass.gui.jobs import Lane
 from eegclass.gui.session import Session
@@ -44,11 +43,9 @@ class SavedModelView(AnswerView):
             self.forget()
 
     def _ask_save(self) -> None:
-        try:
+        with self.session.jobs.reporting():
             if path := ask_save_path(self, "Save the model", Path("model.json"), "Models"):
                 self.save(path)
-        except InputError as error:
-            self.session.jobs.failed.emit(error)
 
     def _ask_apply(self) -> None:
         name, _ = QFileDialog.getOpenFileName(

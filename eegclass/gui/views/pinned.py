@@ -158,7 +158,7 @@ class PinnedView(View):
     def remove(self) -> None:
         document, gone = self.session.document, self._chosen()
         pins = [pin for number, pin in enumerate(document.workspace.pins) if number not in gone]
-        document.edit("unpinning", document.workspace.but(pins=pins))
+        document.change("unpinning", pins=pins)
 
     def _return_to(self, item: QListWidgetItem) -> None:
         document = self.session.document

@@ -58,10 +58,6 @@ class _Fetching(View):
             choice.offer(dict(enumerate(recording.name for recording in recordings)))
             choice.setVisible(len(recordings) > 1)
 
-    def change(self, **settings: Any) -> None:
-        document = self.session.document
-        document.edit("changing a setting", document.workspace.with_settings(**settings))
-
 
 class QualityView(_Fetching):
     def __init__(self, session: Session) -> None:
@@ -70,7 +66,9 @@ class QualityView(_Fetching):
         self.plot.describe = self._describe
         self.plot.picked.connect(self._on_click)
         hint = label("Click a trial to mark it as bad, and again to restore it.", "muted")
-        self.reject = button("Reject automatically", lambda: self.change(reject="auto"))
+        self.reject = button(
+            "Reject automatically", lambda: session.document.change_settings(reject="auto")
+        )
         tools = across(label("Amplitude of each trial", "heading"), hint, STRETCH, self.reject)
         self.setLayout(down(card(tools, self.plot, grow=self.plot)))
 
@@ -113,10 +111,12 @@ class CleaningView(_Fetching):
             "regress": "Regress the eyes out",
             "ica": "Remove by ICA",
         }
-        self.eyes = Choice(lambda eyes: self.change(eyes=eyes), titles)
+        self.eyes = Choice(lambda eyes: session.document.change_settings(eyes=eyes), titles)
         self.eyes.setAccessibleName("Eyes")
         self._titles = titles
-        self.repair = button("Repair channels", lambda: self.change(repair=True))
+        self.repair = button(
+            "Repair channels", lambda: session.document.change_settings(repair=True)
+        )
         self.time = QScrollBar(Qt.Orientation.Horizontal)
         self.time.setPageStep(SECONDS)
         self.time.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -161,7 +161,9 @@ class ComponentsView(_Fetching):
         self.component = Choice(lambda _: self.draw())
         self.component.setAccessibleName("Component")
         self.toggle = button("Remove", self._toggle)
-        self.start = button("Remove the eyes by ICA", lambda: self.change(eyes="ica"))
+        self.start = button(
+            "Remove the eyes by ICA", lambda: session.document.change_settings(eyes="ica")
+        )
         hint = label("Point at a map to see its signal. Click it to keep or remove it.", "muted")
         controls = self.file, self.component, self.toggle, self.start
         body = down(self.plot, self.detail)
@@ -220,6 +222,4 @@ class ComponentsView(_Fetching):
         document, components = self.session.document, self.found.components
         path = self.session.visit.recordings[self.file.value].path
         marks = components.toggled(document.workspace.marks_of(path), self.component.value)
-        others = [each for each in document.workspace.marks if each.file != path]
-        chosen = document.workspace.but(marks=others if marks.empty else [*others, marks])
-        document.edit("choosing a component", chosen)
+        document.edit("choosing a component", document.workspace.with_marks(marks))

@@ -218,6 +218,5 @@ class QuestionView(AnswerView):
     def hideEvent(self, event: QEvent) -> None:
         """Nobody waits for an answer that cannot be seen. A minimised window goes on, though."""
         super().hideEvent(event)
-        busy = any(job.slot is self for job in self.session.jobs.running())
-        if busy and not self.window().isMinimized():
+        if self.session.jobs.is_running(self) and not self.window().isMinimized():
             self.forget()

@@ -120,6 +120,5 @@ class RankingView(View):
             self.session.people.show(self._result.study.usable_request(name.text()).files)
 
     def _choose_across(self) -> None:
-        workspace = self.session.document.workspace
-        changed = workspace.but(study=workspace.study.but(design="across"))
-        self.session.document.edit("changing the design", changed)
+        document = self.session.document
+        document.change("changing the design", study=document.workspace.study.but(design="across"))

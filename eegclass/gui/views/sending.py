@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import add_action, caption, tip
@@ -78,15 +77,11 @@ def send(session: Session, origin: Origin | None, width: int = HALF) -> None:
     if not origin:
         session.said.emit("There is no plot to send yet.")
         return
-    workspace = session.document.workspace
-    try:
-        sheet = workspace.sheet.with_panel(SheetPanel(origin=origin, width=width))
-    except InputError as error:
-        session.jobs.failed.emit(error)
-        return
-    session.document.edit("sending a plot to the sheet", workspace.but(sheet=sheet))
-    letter = ascii_uppercase[len(sheet.panels) - 1]
-    session.said.emit(f"This is now panel {letter} of the sheet.")
+    with session.jobs.reporting():
+        sheet = session.document.workspace.sheet.with_panel(SheetPanel(origin=origin, width=width))
+        session.document.change("sending a plot to the sheet", sheet=sheet)
+        letter = ascii_uppercase[len(sheet.panels) - 1]
+        session.said.emit(f"This is now panel {letter} of the sheet.")
 
 
 def list_plots(menu: QMenu, view: QWidget, session: Session) -> None:

@@ -76,8 +76,7 @@ class SignalsView(View):
                 "band": (max(0, min(round(start, 1), high - 0.5)), max(high, 0.5)),
                 "filter": True,
             }
-        document = self.session.document
-        document.edit(f"setting the {key}", document.workspace.with_settings(**changes))
+        self.session.document.change_settings(f"setting the {key}", **changes)
 
     def _on_click(self, plot: int, _: float, y: float) -> None:
         found, visit = self._signals, self.session.visit

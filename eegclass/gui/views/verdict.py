@@ -168,7 +168,8 @@ class _Warnings(QScrollArea):
             row = across(label("⚠"), words, grow=words)
             if remedy:
                 about = "This changes a setting. Ctrl+Z takes it back."
-                row.addWidget(button(remedy.title, partial(self._apply, remedy), "small", about))
+                apply = partial(self._document.change_settings, **remedy.settings)
+                row.addWidget(button(remedy.title, apply, "small", about))
             rows.addLayout(row)
         old = self.takeWidget()
         if old:
@@ -176,10 +177,6 @@ class _Warnings(QScrollArea):
         self.setWidget(holding(rows, "banner", 5))
         self.setVisible(bool(cautions))
         self.updateGeometry()
-
-    def _apply(self, remedy: Remedy) -> None:
-        changed = self._document.workspace.with_settings(**remedy.settings)
-        self._document.edit("changing a setting", changed)
 
     def heightForWidth(self, width: int) -> int:
         inner, most = self.widget(), MOST_WARNING_LINES * self.fontMetrics().lineSpacing()
