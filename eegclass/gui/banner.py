@@ -12,7 +12,16 @@ from eegclass.gui.file_watch import FileWatch
 from eegclass.gui.importing import ImportDialog
 from eegclass.gui.jobs import Stopped
 from eegclass.gui.session import Session
-from eegclass.gui.widgets import Choice, across, button, down, in_window_words, label
+from eegclass.gui.widgets import (
+    Choice,
+    across,
+    button,
+    down,
+    in_window_words,
+    label,
+    show_text,
+    typed_number,
+)
 from eegclass.recordings.readers import is_array_file
 from eegclass.settings.fields import MICROVOLTS
 
@@ -41,8 +50,7 @@ class Banner(QFrame):
         self.text.setText(text)
         self.setVisible(bool(text))
         offer, self._remedy = self._way_out(problem) if problem else NO_WAY_OUT
-        self.remedy.setText(offer)
-        self.remedy.setVisible(bool(offer))
+        show_text(self.remedy, offer)
         uncertain = None if self._session.selection.group else problem
         if isinstance(uncertain, UncertainLayout) and uncertain.file not in self._asked:
             self.ask_layout(uncertain.file)
@@ -96,7 +104,7 @@ class Banner(QFrame):
                 form.addRow(title, widget)
 
         def answer() -> None:
-            given = {"rate": rate.text().replace(",", "."), "unit": unit.value}
+            given = {"rate": typed_number(rate), "unit": unit.value}
             missing = {name: given[name] for name in problem.settings}
             with self._session.jobs.reporting():
                 self._session.document.change_settings("describing a table", **missing)

@@ -29,6 +29,7 @@ from eegclass.gui.widgets import (
     holding,
     in_window_words,
     label,
+    typed_number,
 )
 from eegclass.project.importing import ANSWERED, STAND_IN_RATE, Preview, answer_of, preview, sharing
 from eegclass.project.workspace import Entry
@@ -59,7 +60,7 @@ class ImportDialog(QObject):
         units = {name: name.replace("u", "µ") for name in MICROVOLTS}
         self.unit.offer({None: "auto", **units}, entry.reading.unit)
         self.rate = QLineEdit(f"{entry.reading.rate:.10g}" if entry.reading.rate else "")
-        self.rate.textEdited.connect(self._on_rate)
+        self.rate.textEdited.connect(lambda: self._change())
         self.reuse = QCheckBox()
         self.reuse.setChecked(True)
         self.reuse.hide()
@@ -90,13 +91,11 @@ class ImportDialog(QObject):
         self.window.resize(980, 520)
         self.window.open()
         entries = document.workspace.recordings
-        document.jobs.start(
-            self,
-            lambda: [(read_contents(entry.path), sharing(entry, entries))],
-            self._on_read,
-            self._on_problem,
-            step="Reading",
-        )
+
+        def read() -> Iterator[tuple[Contents, list[Path]]]:
+            yield read_contents(entry.path), sharing(entry, entries)
+
+        document.jobs.start(self, read, self._on_read, self.plot.show_problem, step="Reading")
 
     def _stop(self) -> None:
         self._document.jobs.cancel(self)
@@ -117,26 +116,20 @@ class ImportDialog(QObject):
             choice = Path(name) if name else self._reading.labels
         self._change(labels=choice or ())
 
-    def _on_rate(self) -> None:
-        self._change()
-
     def _change(self, **settings: Any) -> None:
         self.accept.setEnabled(False)
         self._reading = self._reading.but(**settings)
         try:
-            self._reading = self._reading.but(
-                rate=self.rate.text().strip().replace(",", ".") or None
-            )
+            self._reading = self._reading.but(rate=typed_number(self.rate) or None)
         except InputError:
             self._stop()
             self.request.setText("The rate is a number above 0, such as 250.")
             return
         if self._contents:
             work = partial(_look, self._contents, self._reading)
-            self._document.jobs.start(self, work, self._show, self._on_problem, step="Reading")
-
-    def _on_problem(self, problem: InputError) -> None:
-        self.plot.show_figure(None, str(problem))
+            self._document.jobs.start(
+                self, work, self._show, self.plot.show_problem, step="Reading"
+            )
 
     def _show(self, outcome: tuple[Preview, Titles, str | None]) -> None:
         found, titles, data = outcome

@@ -23,6 +23,7 @@ from eegclass.settings import Request
 from eegclass.settings.catalogue import CONCATENATED
 from eegclass.studies import GroupResult, Study
 from eegclass.studies.pairing import with_pins
+from eegclass.trials import Trials
 from eegclass.words import counted
 
 CACHE_BUDGET = min(2 << 30, psutil.virtual_memory().total // 4)
@@ -177,6 +178,11 @@ class Session(QObject):
         name = value if kind == "channels" else f"the trial at {value:.2f} s"
         bad = value in getattr(self.document.workspace.marks_of(file), kind)
         self.said.emit(f"Marked {name} as bad. Ctrl+Z undoes that." if bad else f"Restored {name}.")
+
+    def mark_trial(self, trials: Trials, number: int) -> None:
+        if self.visit:
+            path = self.visit.recordings[trials.file[number]].path
+            self.mark(path, "trials", float(trials.onset[number]))
 
     def save(self, path: Path, write: Callable[[], None], step: str = "Exporting") -> None:
         def task() -> Iterator[str]:

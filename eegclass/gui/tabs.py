@@ -1,6 +1,6 @@
 """The tabs, and under them a button for each page of the open tab."""
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar, QWidget
 
@@ -55,9 +55,8 @@ class Tabs(QWidget):
             self._stack.addWidget(view)
             self._top.addWidget(view.corner)
             restore_splitters(view)
-        self.bar.blockSignals(True)
-        self.bar.setCurrentIndex(TABS.index(page.tab))
-        self.bar.blockSignals(False)
+        with QSignalBlocker(self.bar):
+            self.bar.setCurrentIndex(TABS.index(page.tab))
         self.strip.offer([each for each in self.pages.values() if each.tab == page.tab], page)
         if page.tab == GROUP:
             self._selection.choose_group(True)
@@ -94,20 +93,19 @@ class _Strip(QListWidget):
         self._pages: list[Page] = []
 
     def offer(self, offered: list[Page], current: Page) -> None:
-        self.blockSignals(True)
-        if offered != self._pages:
-            self._pages = offered
-            self.clear()
-            metrics = self.fontMetrics()
-            for page in offered:
-                item = QListWidgetItem(page.title, self)
-                item.setToolTip(tip(page.about))
-                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                width = metrics.horizontalAdvance(page.title) + 19
-                item.setSizeHint(QSize(width, metrics.height() + 10))
-            self._fit()
-        self.setCurrentRow(offered.index(current))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            if offered != self._pages:
+                self._pages = offered
+                self.clear()
+                metrics = self.fontMetrics()
+                for page in offered:
+                    item = QListWidgetItem(page.title, self)
+                    item.setToolTip(tip(page.about))
+                    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                    width = metrics.horizontalAdvance(page.title) + 19
+                    item.setSizeHint(QSize(width, metrics.height() + 10))
+                self._fit()
+            self.setCurrentRow(offered.index(current))
 
     def _fit(self) -> None:
         self.doItemsLayout()

@@ -2,11 +2,11 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSplitter,
@@ -25,6 +26,7 @@ from eegclass.settings import Settings
 
 Keys = QKeySequence.StandardKey
 STRETCH = None
+Titles = Mapping[Any, str] | Sequence[str]  # values with their titles, or names that are their own
 Part = QWidget | QLayout | None
 
 
@@ -32,6 +34,18 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, text=text, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
+
+
+def show_text(widget: QLabel | QPushButton, text: str) -> None:
+    """Without a text, the widget takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def swatch(colour: QColor) -> QPixmap:
+    square = QPixmap(10, 10)
+    square.fill(colour)
+    return square
 
 
 def tip(text: str) -> str:
@@ -117,7 +131,7 @@ def card(*parts: Part, grow: Part = None, margin: int = 7) -> QFrame:
     return holding(down(*parts, grow=grow), "card", margin)
 
 
-def splitter(name: str, vertical: bool, parts: Mapping[QWidget, int]) -> QSplitter:
+def splitter(name: str, vertical: bool, parts: Mapping[Any, int]) -> QSplitter:
     """Parts with their shares of the room. The window remembers a splitter by its name."""
     way = Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal
     widget = QSplitter(way, childrenCollapsible=False, handleWidth=6)
@@ -128,18 +142,43 @@ def splitter(name: str, vertical: bool, parts: Mapping[QWidget, int]) -> QSplitt
     return widget
 
 
+class TextBox(QLineEdit):
+    """It reports what was typed on Enter or on leaving, and only if that differs."""
+
+    def __init__(self, typed: Callable[[], Any], name: str = "", hint: str = "") -> None:
+        super().__init__(placeholderText=hint)
+        self._typed = typed
+        self.setAccessibleName(name)
+        self.editingFinished.connect(self.commit)
+
+    def commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self._typed()
+
+    def offer(self, text: str) -> None:
+        """What the user is typing stays."""
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+
+def typed_number(field: QLineEdit) -> str:
+    """As Python reads numbers, with a decimal point and a plain minus."""
+    return field.text().strip().replace(",", ".").replace("−", "-")
+
+
 class Choice(QComboBox):
     """A drop-down list of values with titles. The wheel scrolls the page, not the choice."""
 
-    def __init__(
-        self, chosen: Callable[[Any], Any], titles: Mapping[Any, str] | None = None
-    ) -> None:
+    def __init__(self, chosen: Callable[[Any], Any], titles: Titles = (), name: str = "") -> None:
         super().__init__(maxVisibleItems=20)
+        self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._titles: dict[Any, str] = {}
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
         self.setMaximumWidth(self.fontMetrics().horizontalAdvance("n") * 34)
-        self.offer(titles or {})
+        self.offer(titles)
         self.activated.connect(lambda _: chosen(self.value))
 
     def shrinkable(self) -> "Choice":
@@ -148,12 +187,16 @@ class Choice(QComboBox):
         self.setMaximumWidth(10_000)
         return self
 
-    def offer(self, titles: Mapping[Any, str], value: Any = None) -> None:
+    def offer(self, titles: Titles, value: Any = None) -> None:
+        titles = titles if isinstance(titles, Mapping) else {name: name for name in titles}
         if list(titles.items()) != list(self._titles.items()):
             self._titles = dict(titles)
             self.clear()
             self.addItems(list(titles.values()))
             self.view().setMinimumWidth(min(500, self.view().sizeHintForColumn(0) + 30))
+        self.choose(value)
+
+    def choose(self, value: Any) -> None:
         if value in self._titles:
             self.setCurrentIndex(list(self._titles).index(value))
 

@@ -19,6 +19,10 @@ MOST_WITH_TEXT = 12
 UNTESTED = "Class and time are confounded, so there is no test."
 
 
+def paired_test_figure(shown: Sequence[Shown]) -> Figure:
+    return fold_by_fold_figure(shown) if len(shown) == 2 else matrix_figure(shown)
+
+
 def fold_by_fold_figure(shown: Sequence[Shown]) -> Figure:
     """Each result's AUC in every fold. For two, the title gives their paired difference."""
     pairs = compare_pairs([item.result for item in shown])

@@ -1,6 +1,6 @@
 """Says where a plot on the screen comes from, so that `replaying` can give it again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
@@ -16,50 +16,27 @@ from eegclass.studies import Study
 FOCUS_OPTIONS = [field.name for field in fields(Focus) if field.default is not MISSING]
 
 
-def of_focus(
-    what: str,
-    focus: Focus | None,
-    selected: Iterable[str] = (),
-    number: int = 0,
-    point: tuple[float, float] | None = None,
-    **options: Any,
-) -> Origin | None:
+def origin_of(what: str, **values: Any) -> Origin:
+    """Values for which an origin has no field become its options."""
+    own = {name: values.pop(name) for name in Origin.model_fields if name in values}
+    return Origin(what=what, options=tuple(values.items()), **own)
+
+
+def of_focus(what: str, focus: Focus | None, **more: Any) -> Origin | None:
     if not focus:
         return None
     own = {name: getattr(focus, name) for name in FOCUS_OPTIONS}
-    return Origin(
-        what=what,
-        number=number,
+    return origin_of(
+        what,
         request=focus.pipeline.request,  # with every classifier, as p is corrected for them all
         features=focus.features,
         classifier=focus.classifier,
         rows=tuple((row.name, row.channels) for row in focus.rows),
-        selected=tuple(selected),
-        point=point,
-        options=tuple((own | options).items()),
+        **own | more,
     )
 
 
-def of_request(
-    what: str, request: Request, selected: Iterable[str] = (), number: int = 0, **options: Any
-) -> Origin:
-    """For a plot of the signal, which needs no table."""
-    chosen = tuple(options.items())
-    return Origin(
-        what=what, number=number, request=request, selected=tuple(selected), options=chosen
-    )
-
-
-def of_group(
-    what: str,
-    study: Study | None,
-    features: str | None = None,
-    classifier: str | None = None,
-    selected: Iterable[str] = (),
-    number: int = 0,
-    point: tuple[float, float] | None = None,
-    **options: Any,
-) -> Origin | None:
+def of_group(what: str, study: Study | None, **more: Any) -> Origin | None:
     """Who is who is spelled out, so that the panel keeps its participants."""
     if not study:
         return None
@@ -72,22 +49,17 @@ def of_group(
         Assignment(file=run.file, subject=run.subject, task=run.task, run=run.run, group=run.group)
         for run in plan.runs
     ]
-    return Origin(
-        what=what,
-        number=number,
-        request=plan.request.but(files=list(readings)),
-        study=plan.choices.but(assignments=assignments),
-        readings=tuple(readings.values()),
-        features=features,
-        classifier=classifier,
-        selected=tuple(selected),
-        point=point,
-        options=tuple(options.items()),
+    request, choices = (
+        plan.request.but(files=list(readings)),
+        plan.choices.but(assignments=assignments),
+    )
+    return origin_of(
+        what, request=request, study=choices, readings=tuple(readings.values()), **more
     )
 
 
 def of_pins(what: str, pins: Sequence[Pin], **options: Any) -> Origin | None:
-    return Origin(what=what, pins=tuple(pins), options=tuple(options.items())) if pins else None
+    return origin_of(what, pins=tuple(pins), **options) if pins else None
 
 
 def with_present_settings(origin: Origin, workspace: Workspace) -> Origin:

@@ -1,6 +1,6 @@
 """Pinned results, and names for them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from eegclass.comparison import Cache, Pipeline, Result, Row
 from eegclass.errors import InputError
@@ -28,11 +28,16 @@ def pin_of(result: Result, request: Request) -> Pin:
     )
 
 
+def require_usable(channels: Iterable[str], pipeline: Pipeline) -> None:
+    """The file, its marks or the settings may have changed since the channels were chosen."""
+    usable = pipeline.design.trials.names
+    if missing := [name for name in dict.fromkeys(channels) if name not in usable]:
+        raise InputError(f"The recording no longer has a usable {listed(missing)}.")
+
+
 def result_of(pin: Pin, cache: Cache) -> Result:
     pipeline = Pipeline(pin.request, cache)
-    usable = set(pipeline.design.trials.names)
-    if missing := [name for name in pin.channels if name not in usable]:
-        raise InputError(f"The recording no longer has a usable {listed(missing)}.")
+    require_usable(pin.channels, pipeline)
     row = Row(pin.row, pin.channels, pin.combiner)
     if pin.features in MAPS:
         return pinned_cell(pipeline, row, pin.features)

@@ -1,6 +1,6 @@
 """Computes a plot again from its origin. What the window has computed comes from the cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,14 @@ from eegclass.output.folder import study_inputs
 from eegclass.output.report import BANDS
 from eegclass.output.saving import inputs_of
 from eegclass.plotting.marks import Band, Figure
-from eegclass.plotting.pairs import fold_by_fold_figure, matrix_figure
+from eegclass.plotting.pairs import paired_test_figure
 from eegclass.plotting.panels import table_figure
 from eegclass.plotting.roc import USUAL_MODE, pinned_figure, roc_figure
 from eegclass.plotting.scalp import auc_maps
 from eegclass.project.building import preview
 from eegclass.project.kept import Origin
 from eegclass.project.origins import FOCUS_OPTIONS
-from eegclass.project.pins import result_of, shown_pins
+from eegclass.project.pins import require_usable, result_of, shown_pins
 from eegclass.questions import QUESTIONS, quality, question
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.averaging import spectrum_means
@@ -34,6 +34,16 @@ from eegclass.studies.figures import FIGURES
 from eegclass.words import listed
 
 OF_THE_TABLE = "roc", "scalp-map", "auc-table"
+SIGNAL_PLOTS = {  # those that are no questions, with their titles
+    "traces": "The cleaned signal",
+    "timeline": "The events",
+    "class-averages": "Class averages with 95% intervals",
+    "class-spectra": "Class spectra with 95% intervals",
+    "trials": "Averages, spectra and trials",
+    "quality": "The amplitude of each trial",
+    "before-and-after": "The signal before and after cleaning",
+    "independent-components": "Independent components",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +96,7 @@ def _of_analysis(origin: Origin, cache: Cache) -> Replayed:
     pipeline = Pipeline(origin.request, cache)
     files = listed((recording.name for recording in pipeline.recordings), 3)
     if origin.what in SIGNAL_PLOTS:
-        title, draw = SIGNAL_PLOTS[origin.what]
-        return Replayed(draw(pipeline, origin), _about(title, files))
+        return Replayed(signal_figure(pipeline, origin), _about(SIGNAL_PLOTS[origin.what], files))
     focus = _focus(origin, pipeline)
     if origin.what in OF_THE_TABLE:
         shown = [focus.result(row) for row in focus.rows]
@@ -100,10 +109,9 @@ def _of_analysis(origin: Origin, cache: Cache) -> Replayed:
 
 def _focus(origin: Origin, pipeline: Pipeline) -> Focus:
     table = work.last(full_comparison(pipeline))
-    known, usable = {row.name: row for row in table.rows}, table.design.trials.names
+    known = {row.name: row for row in table.rows}
     rows = tuple(known.get(name) or Row(name, channels) for name, channels in origin.rows)
-    if missing := {name for row in rows for name in row.channels if name not in usable}:
-        raise InputError(f"The recording no longer has a usable {listed(sorted(missing))}.")
+    require_usable((name for row in rows for name in row.channels), pipeline)
     focus = Focus.on(table, pipeline, (), origin.features, origin.classifier)
     options: dict[str, Any] = {n: value for n, value in origin.options if n in FOCUS_OPTIONS}
     return replace(focus, rows=rows or focus.rows, **options)
@@ -139,8 +147,7 @@ def _of_group(origin: Origin, cache: Cache) -> Replayed:
 def _of_pins(origin: Origin, cache: Cache) -> Replayed:
     shown, shared = shown_pins(origin.pins, {pin: result_of(pin, cache) for pin in origin.pins})
     if origin.what == "pinned-test":
-        draw = fold_by_fold_figure if len(shown) == 2 else matrix_figure
-        return Replayed(draw(shown), "Paired differences in AUC.")
+        return Replayed(paired_test_figure(shown), "Paired differences in AUC.")
     panels, mode = origin.option("panels", False), origin.option("mode", USUAL_MODE)
     return Replayed(pinned_figure(shown, shared, panels, mode), "ROC curves.")
 
@@ -153,10 +160,31 @@ def _numbered(answer: Answer, origin: Origin) -> Figure:
     return answer.figures[origin.number]
 
 
+def signal_figure(pipeline: Pipeline, origin: Origin) -> Figure:
+    """One of the `SIGNAL_PLOTS`."""
+    match origin.what:
+        case "traces":
+            return _traces(pipeline, origin)
+        case "timeline":
+            return preview(pipeline.recordings, origin.option("specs", ())).timeline
+        case "class-averages":
+            return class_averages(pipeline, _channels(pipeline, origin)[0])
+        case "class-spectra":
+            (channel,) = _channels(pipeline, origin)
+            return Figure([spectrum_means(pipeline).classes_plot(channel)], "class-spectra")
+        case "trials":
+            return signals_figure(signals(pipeline, _channels(pipeline, origin)))
+        case "quality":
+            return quality.quality_figure(quality.quality(pipeline))
+        case "before-and-after":
+            where = origin.option("file", 0), *origin.option("stretch", (0, 10))
+            return quality.before_and_after(pipeline.recordings, pipeline.request, *where)
+    return _components(pipeline, origin)
+
+
 def _channels(pipeline: Pipeline, origin: Origin) -> list[str]:
     names = list(origin.option("channels", ()))
-    if missing := [name for name in names if name not in pipeline.trials.names]:
-        raise InputError(f"The recording no longer has a usable {missing[0]}.")
+    require_usable(names, pipeline)
     return names
 
 
@@ -169,16 +197,6 @@ def _traces(pipeline: Pipeline, origin: Origin) -> Figure:
     return traces_figure(page, shown, origin.option("spacing", 100), trials, file, origin.selected)
 
 
-def _spectra(pipeline: Pipeline, origin: Origin) -> Figure:
-    (channel,) = _channels(pipeline, origin)
-    return Figure([spectrum_means(pipeline).classes_plot(channel)], "class-spectra")
-
-
-def _cleaning(pipeline: Pipeline, origin: Origin) -> Figure:
-    where = origin.option("file", 0), *origin.option("stretch", (0, 10))
-    return quality.before_and_after(pipeline.recordings, pipeline.request, *where)
-
-
 def _components(pipeline: Pipeline, origin: Origin) -> Figure:
     if pipeline.settings.eyes != "ica":
         raise InputError("These settings have no ICA, and so no components.")
@@ -186,24 +204,3 @@ def _components(pipeline: Pipeline, origin: Origin) -> Figure:
     if (component := origin.option("component", 0)) >= len(found.courses):
         raise InputError(f"The ICA no longer has a component {component + 1}.")
     return (quality.component_figure if origin.number else quality.component_maps)(found, component)
-
-
-SIGNAL_PLOTS: dict[str, tuple[str, Callable[[Pipeline, Origin], Figure]]] = {
-    "traces": ("The cleaned signal", _traces),
-    "timeline": ("The events", lambda p, o: preview(p.recordings, o.option("specs", ())).timeline),
-    "class-averages": (
-        "Class averages with 95% intervals",
-        lambda p, o: class_averages(p, _channels(p, o)[0]),
-    ),
-    "class-spectra": ("Class spectra with 95% intervals", _spectra),
-    "trials": (
-        "Averages, spectra and trials",
-        lambda p, o: signals_figure(signals(p, _channels(p, o))),
-    ),
-    "quality": (
-        "The amplitude of each trial",
-        lambda p, _: quality.quality_figure(quality.quality(p)),
-    ),
-    "before-and-after": ("The signal before and after cleaning", _cleaning),
-    "independent-components": ("Independent components", _components),
-}

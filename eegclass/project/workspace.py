@@ -124,15 +124,11 @@ class Workspace(Frozen):
     def with_request(self, request: Request, classifier: str) -> Self:
         """Return to an analysis. The table keeps its rows, and other recordings their marks."""
         paths, given = [*request.files, *request.test_files], request.settings
-        workspace = self.with_recordings(paths)
-        if len(paths) > 1 or workspace.pool[0].ticked:
-            workspace = workspace.with_entries([e.path for e in workspace.recordings], ticked=False)
+        workspace = self.with_recordings(paths).showing(paths)
         own = Reading(**{name: getattr(given, name) for name in PER_RECORDING})
         for path, reading in zip(paths, own.for_each(len(paths)), strict=True):
             held_out = path in request.test_files
-            workspace = workspace.with_entries(
-                [path], ticked=len(paths) > 1, held_out=held_out, reading=reading
-            )
+            workspace = workspace.with_entries([path], held_out=held_out, reading=reading)
         unset = {name: getattr(Reading(), name) for name in PER_RECORDING}
         shared = given.but(**unset, combine=self.settings.combine, classifier=classifier)
         marks = [marks for marks in self.marks if marks.file not in paths] + list(request.marks)

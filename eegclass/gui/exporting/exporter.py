@@ -33,15 +33,6 @@ from eegclass.studies import Study
 Finished = tuple[Comparison, Pipeline]
 
 
-def _comparison_report(analysis: Callable[[], Finished], screen: OnScreen) -> bytes:
-    return report_html(*analysis(), screen)
-
-
-def _write_comparison(analysis: Callable[[], Finished], screen: OnScreen, folder: Path) -> None:
-    table, pipeline = analysis()
-    write_folder(table, folder, pipeline, report=True, screen=screen)
-
-
 def free_folder(parent: Path, name: str) -> Path:
     """A new folder, so that an export neither replaces nor joins an earlier one."""
     names = (name if number == 1 else f"{name} {number}" for number in count(1))
@@ -70,11 +61,14 @@ class Exporter(QObject):
         """While the group is shown, every export is of the group."""
         return self.session.selection.group
 
-    def _study(self) -> Study:
+    def _result(self) -> Callable[[], tuple[Comparison | Study, Pipeline | None]]:
+        """For a job to call: the study, or else the analysis."""
+        if not self.of_study:
+            return self.analysis()
         study = self.session.group.study
         if not (study and study.complete):
             raise self.nothing_yet
-        return study
+        return lambda: (study, None)
 
     def refuse_study(self) -> None:
         if self.of_study:
@@ -153,21 +147,19 @@ class Exporter(QObject):
         return paths + (inputs_of(opened.request, opened.recordings) if opened else [])
 
     def save_report(self) -> None:
-        if self.of_study:
-            report = partial(report_html, self._study(), screen=self.on_screen())
-        else:
-            report = partial(_comparison_report, self.analysis(), self.on_screen())
-        formats = {"html": "Web page"}
+        result, screen, formats = self._result(), self.on_screen(), {"html": "Web page"}
         if path := self.ask_file(self.workbench, "Export a report", "report", formats, "html"):
-            self.save(path, report)
+            self.save(path, lambda: report_html(*result(), screen))
 
     def save_results(self) -> None:
-        if self.of_study:
-            write = partial(write_folder, self._study(), report=True, screen=self.on_screen())
-        else:
-            write = partial(_write_comparison, self.analysis(), self.on_screen())
+        result, screen = self._result(), self.on_screen()
+
+        def write(folder: Path) -> None:
+            table, pipeline = result()
+            write_folder(table, folder, pipeline, report=True, screen=screen)
+
         if folder := self.ask_folder("Where should the results' folder go?", self.name("results")):
-            self.session.save(folder, lambda: write(folder))
+            self.session.save(folder, partial(write, folder))
 
     def copy_request(self, as_text: Callable[[Request], str]) -> None:
         self.refuse_study()
@@ -198,8 +190,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.about = label(role="muted", wrap=True)
-        self.format = Choice(self.changed, formats)
-        self.format.setAccessibleName("Format")
+        self.format = Choice(self.changed, formats, "Format")
         self.copy_button = button("Copy", lambda: exporter.attempt(lambda _: self.copy()))
         self.save_button = button("Save…", lambda: exporter.attempt(lambda _: self.save()))
         self._timer = QTimer(self, singleShot=True, interval=80)

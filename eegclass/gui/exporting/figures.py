@@ -110,7 +110,7 @@ class PrintDialog(ExportDialog):
 
     def __init__(self, exporter: Exporter, title: str, style: Style) -> None:
         super().__init__(exporter, title, FORMATS)
-        self.format.offer(FORMATS, last_used()[1])
+        self.format.choose(last_used()[1])
         self.styling, self.proof = StyleBar(style), Proof()
         self.styling.changed.connect(self.changed)
         self.proof.resized.connect(self.changed)
@@ -138,8 +138,7 @@ class FigureDialog(PrintDialog):
         titles = {f: f.name.replace("-", " ").capitalize().replace("Roc", "ROC") for f in figures}
         if self.jobs.running(Lane.INTERACTIVE):
             self.setWindowTitle("Export a figure (results were still arriving: reopen for all)")
-        self.figure = Choice(self.changed, titles)
-        self.figure.setAccessibleName("Figure")
+        self.figure = Choice(self.changed, titles, "Figure")
         self.arrange(across(self.figure, STRETCH, self.styling), self.proof)
 
     def previewer(self) -> Callable[[], Any]:

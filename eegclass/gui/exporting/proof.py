@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QPlainTextEdit, QWidget
 
@@ -11,11 +11,20 @@ from eegclass.gui.theme import colour
 from eegclass.gui.widgets import Choice, across, down, label
 from eegclass.output.saving import printed_caption
 from eegclass.plotting.panels import Printable
-from eegclass.plotting.printing.style import DOUBLE, FONT_SIZES, RESOLUTIONS, SINGLE, WIDTHS, Style
+from eegclass.plotting.printing.style import (
+    DOUBLE,
+    FONT_SIZES,
+    MM_PER_INCH,
+    POINTS_PER_INCH,
+    RESOLUTIONS,
+    SINGLE,
+    WIDTHS,
+    Style,
+)
 
 TYPED = -1.0
 COLUMNS = {None: "Automatic", SINGLE: "Single column", DOUBLE: "Double column", TYPED: "Other"}
-MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
+MM_PER_POINT = MM_PER_INCH / POINTS_PER_INCH
 TALLEST = 230  # mm: about what a journal's page holds
 LARGEST = 2.5  # times the printed size
 RULER = 34  # pixels
@@ -152,8 +161,7 @@ class StyleBar(QWidget):
 
     def __init__(self, style: Style) -> None:
         super().__init__()
-        self.columns = Choice(lambda _: self.changed.emit())
-        self.columns.setAccessibleName("Width")
+        self.columns = Choice(lambda _: self.changed.emit(), COLUMNS, "Width")
         self.millimetres = self._number("Width in millimetres", WIDTHS, " mm", 1, 5)
         self.font_size = self._number("Font size", FONT_SIZES, " pt", 1, 0.5)
         self.dpi = self._number("Resolution", RESOLUTIONS, " dpi", 0, 100)
@@ -177,7 +185,7 @@ class StyleBar(QWidget):
 
     def _on_number(self) -> None:
         if self.sender() is self.millimetres:
-            self.columns.offer(COLUMNS, TYPED)
+            self.columns.choose(TYPED)
         self.changed.emit()
 
     @property
@@ -190,7 +198,7 @@ class StyleBar(QWidget):
         )
 
     def show_style(self, style: Style) -> None:
-        self.columns.offer(COLUMNS, style.width if style.width in COLUMNS else TYPED)
+        self.columns.choose(style.width if style.width in COLUMNS else TYPED)
         self.grey.setChecked(style.grey)
         _set_quietly(self.millimetres, style.width or DOUBLE)
         _set_quietly(self.font_size, style.font_size)
@@ -203,6 +211,5 @@ class StyleBar(QWidget):
 
 
 def _set_quietly(box: QDoubleSpinBox, value: float) -> None:
-    box.blockSignals(True)
-    box.setValue(value)
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.setValue(value)

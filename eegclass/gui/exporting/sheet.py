@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
 from eegclass.errors import InputError
 from eegclass.gui.exporting.exporter import Exporter
@@ -16,12 +16,15 @@ from eegclass.gui.exporting.proof import Printed
 from eegclass.gui.widgets import (
     STRETCH,
     Choice,
+    TextBox,
     across,
     button,
     card,
     holding,
     in_window_words,
     label,
+    show_text,
+    typed_number,
 )
 from eegclass.plotting.marks import Figure
 from eegclass.project.composing import (
@@ -141,8 +144,7 @@ class SheetWindow(PrintDialog):
             panel and with_present_settings(panel.origin, self.document.workspace) != panel.origin
         )
         problem = in_window_words(str(outcome)) if isinstance(outcome, InputError) else ""
-        self.note.setText(problem or (OLDER if older else ""))
-        self.note.setVisible(bool(problem or older))
+        show_text(self.note, problem or (OLDER if older else ""))
         self.renewing.setVisible(bool(older))
         self.editor.setVisible(bool(panel))
         self.earlier.setEnabled(row > 0)
@@ -216,27 +218,6 @@ class SheetWindow(PrintDialog):
         super().changeEvent(event)
 
 
-class TextBox(QLineEdit):
-    """It reports what was typed on Enter or on leaving, and only if that differs."""
-
-    def __init__(self, typed: Callable[[], Any], name: str) -> None:
-        super().__init__()
-        self._typed = typed
-        self.setAccessibleName(name)
-        self.editingFinished.connect(self.commit)
-
-    def commit(self) -> None:
-        if self.isModified():
-            self.setModified(False)
-            self._typed()
-
-    def offer(self, text: str) -> None:
-        """What the user is typing stays."""
-        if not self.isModified() and text != self.text():
-            self.setText(text)
-            self.setCursorPosition(0)
-
-
 class PanelEditor(QWidget):
     """It shows only the rows that the plot has a use for. `change` takes a panel's fields."""
 
@@ -254,8 +235,7 @@ class PanelEditor(QWidget):
         }
         self.legend = Choice(lambda where: change(legend=where), LEGENDS).shrinkable()
         self.entry = Choice(lambda _: self._show_name()).shrinkable()
-        self.name = TextBox(self._on_name, "Its name in the legend")
-        self.name.setPlaceholderText("left out")
+        self.name = TextBox(self._on_name, "Its name in the legend", "left out")
         self._rows: dict[str, QWidget] = {"share": self.share, "plot": self.plot, **self.texts}
         for name, (low, high) in self.ranges.items():
             self._rows[name] = holding(across(low, label("to", "muted"), high))
@@ -275,7 +255,7 @@ class PanelEditor(QWidget):
             box.commit()
 
     def show_panel(self, panel: SheetPanel, whole: Figure | None) -> None:
-        self.share.offer(WIDTHS, panel.width)
+        self.share.choose(panel.width)
         shown = {"share", *(self._show_figure(panel, whole) if whole and whole.plots else ())}
         for name, widget in self._rows.items():
             self._form.setRowVisible(widget, name in shown)
@@ -308,9 +288,9 @@ class PanelEditor(QWidget):
         rows = [*own, *ranges, *(["plot"] if len(titles) > 1 else [])]
         if names := legend_names(figure):
             inside = any(plot.legend_inside for plot in edited(whole, panel).plots)
-            self.legend.offer(LEGENDS, panel.legend or ("inside" if inside else "outside"))
+            self.legend.choose(panel.legend or ("inside" if inside else "outside"))
             self._names = dict(panel.names)
-            self.entry.offer({name: name for name in names})
+            self.entry.offer(names)
             self._show_name()
             rows += ["legend"] if panel.legend == "none" else ["legend", "names"]
         return rows
@@ -330,9 +310,7 @@ class PanelEditor(QWidget):
 
     def _on_range(self, name: str) -> None:
         """An empty end stays where the plot has it."""
-        typed = [
-            box.text().strip().replace("−", "-").replace(",", ".") for box in self.ranges[name]
-        ]
+        typed = [typed_number(box) for box in self.ranges[name]]
         usual = self._own_ends[name] or (0, 1)
         try:
             ends = [float(text) if text else end for text, end in zip(typed, usual, strict=True)]

@@ -82,10 +82,8 @@ def copy_table(exporter: Exporter, make: Callable[[], Table]) -> None:
 class TableDialog(ExportDialog):
     def __init__(self, exporter: Exporter, sources: dict[Source, str]) -> None:
         super().__init__(exporter, "Export a table", FORMATS)
-        self.table = Choice(self.changed, sources)
-        self.preview = Listing()
-        self.preview.setAccessibleName("The first rows")
-        self.table.setAccessibleName("Table")
+        self.table = Choice(self.changed, sources, "Table")
+        self.preview = Listing("The first rows")
         self.arrange(across(self.table, STRETCH), card(self.preview))
 
     def previewer(self) -> Callable[[], Any]:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPolygonF, QTransform
 from PySide6.QtWidgets import QGraphicsView, QToolTip
 
+from eegclass.errors import InputError
 from eegclass.gui.plots.painting import CENTRE, paint, pen, pixels
 from eegclass.gui.plots.panel import Panel, paint_scale, scale_width
 from eegclass.gui.theme import colour
@@ -45,6 +46,9 @@ class PlotView(pg.GraphicsView):
     def show_figure(self, figure: Figure | None, message: str = "") -> None:
         self.figure, self.message = figure, in_window_words(message)
         self._arrange()
+
+    def show_problem(self, problem: InputError) -> None:
+        self.show_figure(None, str(problem))
 
     def highlight(self, key: str) -> None:
         if key != self._key:

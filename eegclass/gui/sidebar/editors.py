@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
 from eegclass.gui.dialogs import ask_which
-from eegclass.gui.widgets import Choice, across, button, caption, label
+from eegclass.gui.widgets import Choice, TextBox, across, button, caption, label, typed_number
 
 
 class Editor(QWidget):
@@ -34,11 +34,10 @@ class OneOf(Editor):
     def __init__(self, titles: dict[Any, str]) -> None:
         super().__init__()
         self.choice = Choice(self.edited.emit, titles).shrinkable()
-        self._titles = titles
         self.setLayout(across(self.choice))
 
     def show_value(self, value: Any) -> None:
-        self.choice.offer(self._titles, value)
+        self.choice.choose(value)
 
 
 class Name(Editor):
@@ -46,17 +45,14 @@ class Name(Editor):
 
     def __init__(self) -> None:
         super().__init__()
-        self.field = QLineEdit(placeholderText="auto")
-        self.field.editingFinished.connect(self._commit)
+        self.field = TextBox(self._commit, hint="auto")
         self.setLayout(across(self.field))
 
     def show_value(self, value: str | None) -> None:
         self.field.setText(value or "")
 
     def _commit(self) -> None:
-        if self.field.isModified():
-            self.field.setModified(False)
-            self.edited.emit(self.field.text().strip() or None)
+        self.edited.emit(self.field.text().strip() or None)
 
 
 class NumberField(QLineEdit):
@@ -68,17 +64,13 @@ class NumberField(QLineEdit):
         self.setMinimumWidth(36)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    @property
-    def typed(self) -> str:
-        return self.text().strip().replace(",", ".").replace("−", "-")
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = (event.key() == Qt.Key.Key_Up) - (event.key() == Qt.Key.Key_Down)
         if not direction:
             super().keyPressEvent(event)
             return
         try:
-            now = float(self.typed or self.placeholderText())
+            now = float(typed_number(self) or self.placeholderText())
         except ValueError:
             return
         self.setText(f"{round(now + direction * self._step, 6) + 0:g}")
@@ -117,13 +109,13 @@ class Numbers(Editor):
         texts = list(map(_typed, values))
         texts = texts if self._length else [" ".join(texts)]
         for field, text in zip(self.fields, texts, strict=True):
-            if not (field.hasFocus() and _same_numbers(field.typed, text)):
+            if not (field.hasFocus() and _same_numbers(typed_number(field), text)):
                 field.setText(text)
-        self._shown = [field.typed for field in self.fields]
+        self._shown = [typed_number(field) for field in self.fields]
 
     def _commit(self) -> None:
         self._pause.stop()
-        typed = [field.typed for field in self.fields]
+        typed = [typed_number(field) for field in self.fields]
         if typed != self._shown:
             self._shown = typed
             if self._length is None:

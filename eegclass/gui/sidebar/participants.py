@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QPointF, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -118,27 +118,28 @@ class ParticipantTree(QTreeWidget):
         self.customContextMenuRequested.connect(self._menu)
 
     def refresh(self) -> None:
-        self.blockSignals(True)
-        if self._built != self._people.everyone:
-            scrolled = self.verticalScrollBar().value()
-            self._build(self._people.everyone)
+        with QSignalBlocker(self):
+            if self._built != self._people.everyone:
+                scrolled = self.verticalScrollBar().value()
+                self._build(self._people.everyone)
+                self._select()
+                self.verticalScrollBar().setValue(scrolled)
             self._select()
-            self.verticalScrollBar().setValue(scrolled)
-        self._select()
-        held_out = {e.path for e in self._document.workspace.recordings if e.held_out}
-        unfolded = [top for top in self.people.values() if top.isExpanded()]
-        runs = [self.items[file] for top in unfolded for file in top.every]
-        for item in *self.people.values(), *runs:
-            trouble = next(filter(None, map(self._watch.trouble.get, item.files)), "")
-            if trouble:
-                _label(item, trouble, f"A file is {trouble} since it was last analysed.")
-            elif len(item.files) == 1 and item.files[0] in held_out:
-                _label(item, "test", "Held out: it tests the models that the pooled others train.")
-            else:
-                _show_headline(item, self._people.headline(item.files))
-        if self.group:
-            _show_headline(self.group, self._group_headline())
-        self.blockSignals(False)
+            held_out = {e.path for e in self._document.workspace.recordings if e.held_out}
+            unfolded = [top for top in self.people.values() if top.isExpanded()]
+            runs = [self.items[file] for top in unfolded for file in top.every]
+            for item in *self.people.values(), *runs:
+                trouble = next(filter(None, map(self._watch.trouble.get, item.files)), "")
+                if trouble:
+                    _label(item, trouble, f"A file is {trouble} since it was last analysed.")
+                elif len(item.files) == 1 and item.files[0] in held_out:
+                    _label(
+                        item, "test", "Held out: it tests the models that the pooled others train."
+                    )
+                else:
+                    _show_headline(item, self._people.headline(item.files))
+            if self.group:
+                _show_headline(self.group, self._group_headline())
 
     def _build(self, everyone: list[Person]) -> None:
         unfolded = {subject for subject, item in self.people.items() if item.isExpanded()}

@@ -11,7 +11,17 @@ from eegclass.errors import InputError
 from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
 from eegclass.gui.sidebar.editors import Editor, FileChoice, Name, Numbers, OneOf, SomeOf, Switch
-from eegclass.gui.widgets import STRETCH, Choice, across, button, down, holding, label, tip
+from eegclass.gui.widgets import (
+    STRETCH,
+    Choice,
+    across,
+    button,
+    down,
+    holding,
+    label,
+    show_text,
+    tip,
+)
 from eegclass.settings import GROUPS, PRESETS, Settings
 from eegclass.settings.catalogue import title_of_classifier
 from eegclass.settings.model import shape_of
@@ -117,7 +127,7 @@ class SettingsForm(QWidget):
             if name not in self._shown or value != self._shown[name] or self.complaint.text():
                 self._shown[name] = value
                 self.editors.get(name, self.trial).show_value(value)
-        self._complain("")
+        show_text(self.complaint, "")
         references: dict[Any, str] = {**REFERENCES}
         references[settings.reference] = REFERENCES.get(
             settings.reference, ", ".join(settings.reference)
@@ -145,14 +155,10 @@ class SettingsForm(QWidget):
         try:
             workspace = self._document.workspace.with_settings(**settings)
         except InputError as error:
-            self._complain(str(error))
+            show_text(self.complaint, str(error))
         else:
-            self._complain("")
+            show_text(self.complaint, "")
             self._document.edit("changing a setting", workspace)
-
-    def _complain(self, text: str) -> None:
-        self.complaint.setText(text)
-        self.complaint.setVisible(bool(text))
 
     def _on_edit(self, name: str, value: Any) -> None:
         editor = self.editors[name]

@@ -3,12 +3,18 @@
 from collections.abc import Collection
 from typing import Any
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QPointF, QRectF
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QPointF,
+    QRectF,
+    QSignalBlocker,
+)
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
-    QTableWidget,
     QTableWidgetItem,
     QToolTip,
 )
@@ -18,6 +24,7 @@ from eegclass.gui.plots.painting import CENTRE, LEFT, pen
 from eegclass.gui.plots.panel import write
 from eegclass.gui.selection import Selection
 from eegclass.gui.theme import colour, resolved
+from eegclass.gui.views.listing import Listing
 from eegclass.gui.widgets import tip
 from eegclass.plotting.colours import ink_on, row_colours
 from eegclass.plotting.scalp import cell_fills
@@ -27,21 +34,15 @@ from eegclass.words import listed
 PENDING = "…"
 
 
-class AucTable(QTableWidget):
+class AucTable(Listing):
     def __init__(self, selection: Selection) -> None:
-        super().__init__(0, 0)
-        self.setAccessibleName("AUC table")
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
+        super().__init__("AUC table", padding=7)
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection)
+        self.setAlternatingRowColors(False)
         self.setMouseTracking(True)
         self.setItemDelegate(_Cells(self))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setHighlightSections(False)
         header.sectionPressed.disconnect()
         header.sectionClicked.connect(self._on_header)
         self.selection = selection
@@ -79,7 +80,6 @@ class AucTable(QTableWidget):
         columns = {features: table.column(features) for features in table.features}
         results, left_out = table.in_order, table.left_out
         fills = dict(zip(results, cell_fills(table, results), strict=True))
-
         rows = {row.name: row for row in table.rows}
 
         def cell(name: str, features: str) -> tuple[str, str | None]:
@@ -92,14 +92,13 @@ class AucTable(QTableWidget):
         self.cells += [[(n, None), *[(why, None)] * len(columns)] for n, why in left_out.items()]
         self.setColumnCount(1 + len(columns))
         self.setRowCount(len(self.cells))
-        self.model().blockSignals(True)
-        for row, cells in enumerate(self.cells):
-            for number, (text, _) in enumerate(cells):
-                if item := self.item(row, number):
-                    item.setText(text)
-                else:
-                    self.setItem(row, number, QTableWidgetItem(text))
-        self.model().blockSignals(False)
+        with QSignalBlocker(self.model()):
+            for row, cells in enumerate(self.cells):
+                for number, (text, _) in enumerate(cells):
+                    if item := self.item(row, number):
+                        item.setText(text)
+                    else:
+                        self.setItem(row, number, QTableWidgetItem(text))
 
     def _sorted(self, table: ResultTable) -> list[str]:
         """Combinations stay on top, whatever the order of the channels."""

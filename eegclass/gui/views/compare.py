@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QSizePolicy
 
 from eegclass.comparison import Pipeline, Result, ResultTable
 from eegclass.comparison.rows import combination, regions, table_rows
-from eegclass.errors import InputError
 from eegclass.gui.jobs import Lane
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
@@ -16,14 +15,14 @@ from eegclass.gui.views.auc_table import AucTable
 from eegclass.gui.views.sending import Sender, of_answer, of_signal
 from eegclass.gui.views.verdict import Verdict, on_missing_star
 from eegclass.gui.views.view import ColumnChoice, View
-from eegclass.gui.widgets import Choice, across, button, card, down, label, splitter
+from eegclass.gui.widgets import Choice, across, button, card, down, label, show_text, splitter
 from eegclass.plotting.marks import Axis, Figure
 from eegclass.plotting.roc import MODES, operating_point, roc_figure
 from eegclass.plotting.scalp import auc_maps, luck_caption
 from eegclass.project.kept import Origin
+from eegclass.project.replaying import signal_figure
 from eegclass.questions.answer import Focus
-from eegclass.questions.averaging import spectrum_means, timed_to_events
-from eegclass.questions.class_means import class_averages
+from eegclass.questions.averaging import timed_to_events
 from eegclass.questions.time_maps import when_sentence
 from eegclass.studies import Study
 from eegclass.studies.figures import participant_points, quantity
@@ -39,8 +38,8 @@ def _has_channels(table: ResultTable | None) -> bool:
     return all(channel.name in column for channel in table.channels for column in columns)
 
 
-def _averaged(focus: Focus) -> tuple[str, bool] | None:
-    """The first selected channel or else the best, and whether its spectrum tells more.
+def _averaged(focus: Focus) -> tuple[str, str] | None:
+    """The first selected channel or else the best, and the plot of it that tells more.
 
     None until every channel has its AUCs. The combined rows, which take longer, need not.
     """
@@ -54,14 +53,7 @@ def _averaged(focus: Focus) -> tuple[str, bool] | None:
         kind: columns[kind][channel].auc for kind in ("waveform", "spectrum") if kind in columns
     }
     kind = focus.features if focus.features in aucs else max(aucs, key=aucs.__getitem__, default="")
-    return channel, kind == "spectrum"
-
-
-def _averages(pipeline: Pipeline, channel: str, spectra: bool) -> Iterator[Figure]:
-    if spectra:
-        yield Figure([spectrum_means(pipeline).classes_plot(channel)], "class-spectra")
-    else:
-        yield class_averages(pipeline, channel)
+    return channel, "class-spectra" if kind == "spectrum" else "class-averages"
 
 
 def _of_participants(study: Study, features: str, row: str) -> Figure:
@@ -86,12 +78,11 @@ class CompareView(View):
         super().__init__(session)
         self.verdict = Verdict(session)
         self.column = ColumnChoice(session)
-        self.mode = Choice(lambda _: self.invalidate(), MODES)
+        self.mode = Choice(lambda _: self.invalidate(), MODES, "Kind of ROC curve")
         self.roc = self.link(PlotView("ROC curves", titled=False))
         self.roc.describe = self._describe_curve
         about = "Keep the coloured curves, to set them beside others (Ctrl+P)."
         self.pin = button("Pin", session.pin_shown, about=about)
-        self.mode.setAccessibleName("Kind of ROC curve")
         self.corner.setLayout(across(label("Features", "muted"), self.column, self.mode, self.pin))
 
         self.table = AucTable(self.selection)
@@ -143,8 +134,7 @@ class CompareView(View):
             return of_answer(self.session, "participants", self.session.coloured[:1])
         if not (which := self.session.focus and _averaged(self.session.focus)):
             return None
-        channel, spectra = which
-        what = "class-spectra" if spectra else "class-averages"
+        channel, what = which
         return of_signal(self.session, what, channels=(channel,))
 
     def refresh(self) -> None:
@@ -155,8 +145,7 @@ class CompareView(View):
         self.pin.setEnabled(bool(table and table.complete if of_group else session.shown))
         self.table.show_table(table, features, coloured)
         self.verdict.show_table(table, features, self._awaited(table))
-        self.missing_star.setText(on_missing_star(table) if table else "")
-        self.missing_star.setVisible(bool(self.missing_star.text()))
+        show_text(self.missing_star, on_missing_star(table) if table else "")
         self._refresh_footer()
         self._refresh_averages(table)
         self._refresh_moment()
@@ -199,17 +188,14 @@ class CompareView(View):
             return
         self._averaged = asked
         session.jobs.cancel(self.averages)
-        if focus and which:
-            work = partial(_averages, focus.pipeline, *which)
-            session.jobs.start(self.averages, work, self.averages.show_figure, self._on_no_averages)
+        if focus and which and (origin := self._origin_of_averages()):
+            draw, plot = partial(signal_figure, focus.pipeline, origin), self.averages
+            session.jobs.start(plot, lambda: [draw()], plot.show_figure, plot.show_problem)
         elif isinstance(table, Study):
             figure = _of_participants(table, session.features, session.coloured[0])
             self.averages.show_figure(figure)
         else:
             self.averages.show_figure(None)
-
-    def _on_no_averages(self, problem: InputError) -> None:
-        self.averages.show_figure(None, str(problem))
 
     def _refresh_moment(self) -> None:
         """It needs a test of its own, so it comes last, and gives way to other work."""

@@ -12,6 +12,7 @@ from eegclass.gui.dialogs import ask_which
 from eegclass.gui.document import Document
 from eegclass.gui.session import Session
 from eegclass.gui.theme import colour
+from eegclass.gui.views.listing import as_plain_rows
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import (
     STRETCH,
@@ -99,7 +100,7 @@ class DesignView(View):
         held = choices.hold_fixed and alike(choices.hold_fixed)
         traits = filter(None, [*columns, *RECORDED, held])
         self.fixed.offer({None: "nothing", **{name: f'"{name}"' for name in traits}}, held)
-        self.trials.offer(TRIALS, choices.whole_files)
+        self.trials.choose(choices.whole_files)
         names = " vs ".join(plan.groups) if plan else "Choose two classes…"
         short = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideRight, 220)
         self.groups.setText(caption(short))
@@ -141,18 +142,14 @@ class Grouping(QTableView):
     """An edit goes to all the selected rows, and a class to all the runs of a participant."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__()
+        as_plain_rows(self, "Participants and their runs", padding=8)
         self._document = document
         self.runs = _Runs(self)
         self.setModel(self.runs)
-        self.setAccessibleName("Participants and their runs")
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("n") * 16)
         header.setStretchLastSection(True)
         self.runs.modelReset.connect(self._fit_names)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from eegclass.errors import InputError
@@ -14,7 +14,17 @@ from eegclass.gui.sidebar.classes import choose_classes
 from eegclass.gui.views.rule_editor import RuleEditor
 from eegclass.gui.views.sending import Sender, of_signal
 from eegclass.gui.views.view import View
-from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label, splitter
+from eegclass.gui.widgets import (
+    STRETCH,
+    Choice,
+    across,
+    button,
+    card,
+    down,
+    label,
+    splitter,
+    swatch,
+)
 from eegclass.plotting.colours import series_colour
 from eegclass.project.building import Preview, events_table, preview, split
 from eegclass.project.kept import Origin
@@ -137,9 +147,7 @@ class EventsView(View):
         self._drafts = drafts
         self.classes.clear()
         for number in range(len(drafts)):
-            swatch = QPixmap(10, 10)
-            swatch.fill(QColor(series_colour(number)))
-            QTreeWidgetItem(self.classes).setIcon(0, QIcon(swatch))
+            QTreeWidgetItem(self.classes).setIcon(0, swatch(QColor(series_colour(number))))
         self.classes.setCurrentItem(_items(self.classes)[current])
         self.remove.setVisible(len(drafts) > 2)
         self._start_preview()
@@ -162,10 +170,9 @@ class EventsView(View):
             names = set(names_in(events, known)) if events else set()
         except InputError:  # the preview says which names it fits
             names = set()
-        self.events.blockSignals(True)
-        for item in _items(self.events):
-            item.setCheckState(0, TICKED if item.text(0) in names else UNTICKED)
-        self.events.blockSignals(False)
+        with QSignalBlocker(self.events):
+            for item in _items(self.events):
+                item.setCheckState(0, TICKED if item.text(0) in names else UNTICKED)
         return [name for name in known if name in names]
 
     def _on_tick(self) -> None:

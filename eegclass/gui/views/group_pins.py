@@ -1,6 +1,6 @@
 """Results of the group side by side, from any settings, with paired tests over participants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
@@ -42,8 +42,7 @@ class GroupPinsView(View):
         self.roc, self.lines = PlotView("Pinned group curves"), PlotView("Paired participants")
         self.lines.describe = self._describe
         self.lines.hovered.connect(self.lines.highlight)
-        self.tests = Listing()
-        self.tests.setAccessibleName("Paired tests")
+        self.tests = Listing("Paired tests")
         self.tests.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         plots = splitter("group-pins", False, {card(self.roc): 50, card(self.lines): 50})
         both = splitter("group-pins-tests", True, {plots: 72, card(self.tests): 28})
@@ -68,12 +67,10 @@ class GroupPinsView(View):
         self.lines.show_figure(paired_figure(pins) if pins else None)
         self._show_pairs(())
         self.session.jobs.cancel(self)
-
-        def test() -> Iterator[list[Pair]]:
-            yield every_pair(pins)
-
         if len(pins) > 1:
-            self.session.jobs.start(self, test, self._show_pairs, self._on_refusal, step="Testing")
+            self.session.jobs.start(
+                self, lambda: [every_pair(pins)], self._show_pairs, self._on_refusal, step="Testing"
+            )
 
     def _show_pairs(self, pairs: Sequence[Pair]) -> None:
         self._pairs, rows = pairs, []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
 from eegclass.settings.catalogue import title_of_classifier
 from eegclass.table import Table, printed
@@ -15,17 +15,25 @@ OF_AUCS = "auc", "sd", "difference", "ci_low", "ci_high", "p", "p_holm", "probab
 TITLES = {"auc": "AUC", "sd": "SD", "ci_low": "95% from", "ci_high": "to", "p_holm": "corrected p"}
 
 
+def as_plain_rows(table: QTableView, name: str, padding: int) -> None:
+    """The look of every table: single lines, with `padding` pixels, and no grid or row numbers."""
+    table.setAccessibleName(name)
+    table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.horizontalHeader().setHighlightSections(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + padding)
+
+
 class Listing(QTableWidget):
-    def __init__(self) -> None:
+    def __init__(self, name: str, padding: int = 5) -> None:
         super().__init__(0, 0)
+        as_plain_rows(self, name, padding)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
         self.setAlternatingRowColors(True)
-        self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
 
     def fill(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.setColumnCount(len(titles))
@@ -37,7 +45,7 @@ class Listing(QTableWidget):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.setItem(place, column, item)
 
-    def show_table(self, table: Table) -> None:
+    def show_rows(self, table: Table) -> None:
         """Columns of text that only repeat the choices above the plot are left out."""
         rows = list(table.rows[:MOST_ROWS])
         repeating = ["channels", "features", "class"]

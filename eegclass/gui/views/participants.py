@@ -4,7 +4,6 @@ from functools import partial
 from itertools import compress
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from eegclass.comparison import Cell
 from eegclass.gui.plots import PlotView
@@ -35,17 +34,14 @@ class ParticipantsView(View):
         for plot, other in (self.grid, self.points), (self.points, self.grid):
             plot.hovered.connect(other.highlight)
             plot.picked.connect(self._on_picked)
-        self.grid.pointed.connect(self._on_grid)
-        self.points.pointed.connect(self._on_points)
+        self.grid.pointed.connect(lambda _, x, y: self._open(self._row_of_grid(x)))
+        self.points.pointed.connect(lambda _, x, y: self._open(self._row_of_points(y)))
         self.grid.describe = lambda key, x, y: self._describe(key, self._row_of_grid(x))
         self.points.describe = lambda key, x, y: self._describe(key, self._row_of_points(y))
         for plot, what in (self.grid, "participants-by-channel"), (self.points, "participants"):
             Sender(plot, session, partial(self._origin, what))
         top = across(self.extremes, self.column, grow=self.extremes)
-        plots: dict[QWidget, int] = {
-            card(top, self.grid, grow=self.grid): 60,
-            card(self.points): 40,
-        }
+        plots = {card(top, self.grid, grow=self.grid): 60, card(self.points): 40}
         self.setLayout(down(splitter("participants", True, plots)))
 
     def _origin(self, what: str) -> Origin | None:
@@ -55,8 +51,7 @@ class ParticipantsView(View):
         return study_tables(self.session.group.study) if self.session.group.study else []
 
     def refresh(self) -> None:
-        table = self.wanted_table()
-        self._study = study = table if isinstance(table, Study) else None
+        self._study = study = self.wanted_study()
         self._features = features = self.session.features
         self.column.refresh()
         self.extremes.setText(_extremes(study, features) if study else "")
@@ -84,12 +79,6 @@ class ParticipantsView(View):
 
     def _on_picked(self, keys: list[str]) -> None:
         self._clicked = "".join(keys[:1])
-
-    def _on_grid(self, _: int, x: float, y: float) -> None:
-        self._open(self._row_of_grid(x))
-
-    def _on_points(self, _: int, x: float, y: float) -> None:
-        self._open(self._row_of_points(y))
 
     def _open(self, row: str) -> None:
         if self._study and self._clicked:

@@ -1,7 +1,7 @@
 """Pinned results, side by side."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap, QShortcut
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from eegclass.errors import InputError
@@ -10,11 +10,22 @@ from eegclass.gui.session import Session
 from eegclass.gui.theme import colour
 from eegclass.gui.views.sending import Sender
 from eegclass.gui.views.view import View
-from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label, splitter, tip
+from eegclass.gui.widgets import (
+    STRETCH,
+    Choice,
+    across,
+    button,
+    card,
+    down,
+    label,
+    splitter,
+    swatch,
+    tip,
+)
 from eegclass.output.tables import chosen_pairs_table
 from eegclass.plotting.marks import Figure
-from eegclass.plotting.pairs import fold_by_fold_figure, matrix_figure
-from eegclass.plotting.roc import MODES, USUAL_MODE, Shown, operating_point, pinned_figure
+from eegclass.plotting.pairs import paired_test_figure
+from eegclass.plotting.roc import MODES, Shown, operating_point, pinned_figure
 from eegclass.project.kept import Origin, Pin
 from eegclass.project.origins import of_pins
 from eegclass.project.pins import pin_labels, shown_pins
@@ -28,34 +39,8 @@ EMPTY = (
 
 
 def _paired_test(shown: list[Shown]) -> tuple[Figure, Table]:
-    figure = fold_by_fold_figure(shown) if len(shown) == 2 else matrix_figure(shown)
     results, names = [item.result for item in shown], [item.name for item in shown]
-    return figure, chosen_pairs_table(results, names)
-
-
-class PinnedCurves(PlotView):
-    def __init__(self, session: Session) -> None:
-        super().__init__("Pinned curves")
-        self._session = session
-        self._drawn: object = None
-        self._mode = USUAL_MODE
-        self.describe = self._describe
-
-    def refresh(self, panels: bool = False, mode: str = USUAL_MODE) -> None:
-        now = list(self._session.pinned.items()), panels, mode
-        if now != self._drawn:
-            self._drawn, self._mode = now, mode
-            shown, shared = shown_pins(self._session.document.workspace.pins, self._session.pinned)
-            self.show_figure(pinned_figure(shown, shared, panels, mode) if shown else None, EMPTY)
-
-    def _describe(self, key: str, x: float, y: float) -> str:
-        shown, _ = shown_pins(self._session.document.workspace.pins, self._session.pinned)
-        return "".join(
-            f"{item.name}: AUC {item.result.headline}\n"
-            f"{operating_point(item.result, x, y, self._mode)}"
-            for item in shown
-            if item.key == key
-        )
+    return paired_test_figure(shown), chosen_pairs_table(results, names)
 
 
 class PinnedView(View):
@@ -63,7 +48,8 @@ class PinnedView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.curves = PinnedCurves(session)
+        self.curves = PlotView("Pinned curves")
+        self.curves.describe = self._describe_curve
         self.arrangement = Choice(lambda _: self.invalidate(), {False: "Overlaid", True: "Panels"})
         self.mode = Choice(lambda _: self.invalidate(), MODES)
         self.listing = QListWidget()
@@ -86,7 +72,9 @@ class PinnedView(View):
         test = card(label("Paired test", "heading"), self.test, grow=self.test)
         right = splitter("pinned-right", True, {pins: 30, test: 70})
         self.setLayout(down(splitter("pinned", False, {curves: 55, right: 45})))
+        self._drawn: object = None
         self._listed: object = None
+        self._shown: list[Shown] = []
         self._tables: list[Table] = []
         session.pins_changed.connect(self.invalidate)
         self._tested: list[Pin] = []
@@ -103,28 +91,38 @@ class PinnedView(View):
         return True
 
     def refresh(self) -> None:
-        self.curves.refresh(self.arrangement.value, self.mode.value)
-        pins, outcomes = self.session.document.workspace.pins, self.session.pinned
-        if (pins, dict(outcomes)) == self._listed:
+        pins, outcomes = self.session.document.workspace.pins, dict(self.session.pinned)
+        look = self.arrangement.value, self.mode.value
+        if (pins, outcomes, look) != self._drawn:
+            self._drawn = pins, outcomes, look
+            self._shown, shared = shown_pins(pins, outcomes)
+            figure = pinned_figure(self._shown, shared, *look) if self._shown else None
+            self.curves.show_figure(figure, EMPTY)
+        if (pins, outcomes) == self._listed:
             return
-        self._listed = pins, dict(outcomes)
-        colours = {item.key: item.colour for item in shown_pins(pins, outcomes)[0]}
+        self._listed = pins, outcomes
+        colours = {item.key: item.colour for item in self._shown}
         self.listing.clear()
         for number, (pin, name) in enumerate(zip(pins, pin_labels(pins)[0], strict=True)):
             outcome = outcomes.get(pin)
-            swatch = QPixmap(10, 10)
-            swatch.fill(colour(colours.get(str(number), "faint")))
+            icon = swatch(colour(colours.get(str(number), "faint")))
             failed = isinstance(outcome, InputError)
-            item = QListWidgetItem(swatch, f"{name}: {outcome}" if failed else name, self.listing)
+            item = QListWidgetItem(icon, f"{name}: {outcome}" if failed else name, self.listing)
             item.setToolTip(
                 tip(str(outcome) if failed else "Double-click to return to this analysis.")
             )
         self._refresh_test()
 
+    def _describe_curve(self, key: str, x: float, y: float) -> str:
+        for item in self._shown:
+            if item.key == key:
+                point = operating_point(item.result, x, y, self.mode.value)
+                return f"{item.name}: AUC {item.result.headline}\n{point}"
+        return ""
+
     def _chosen(self) -> list[int]:
-        return sorted(index.row() for index in self.listing.selectedIndexes()) or list(
-            range(self.listing.count())
-        )
+        selected = sorted(index.row() for index in self.listing.selectedIndexes())
+        return selected or list(range(self.listing.count()))
 
     def _refresh_test(self) -> None:
         shown, _ = shown_pins(self.session.document.workspace.pins, self.session.pinned)
@@ -140,16 +138,17 @@ class PinnedView(View):
             return
         self.test.show_figure(None, "Testing…")
         self.session.jobs.start(
-            self, lambda: [_paired_test(shown)], self._on_test, self._on_problem, step="Testing"
+            self,
+            lambda: [_paired_test(shown)],
+            self._on_test,
+            self.test.show_problem,
+            step="Testing",
         )
 
     def _on_test(self, outcome: tuple[Figure, Table]) -> None:
         figure, table = outcome
         self.test.show_figure(figure)
         self._tables = [table]
-
-    def _on_problem(self, problem: InputError) -> None:
-        self.test.show_figure(None, str(problem))
 
     def tables(self) -> list[Table]:
         self.catch_up()

@@ -1,65 +1,25 @@
 """The pages on cleaning: each trial's amplitude, the signal before and after, and the ICA."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar
 
 from eegclass.comparison import Pipeline
-from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.views.sending import Sender, of_signal
-from eegclass.gui.views.view import View
+from eegclass.gui.views.view import FetchingView, RecordingChoice
 from eegclass.gui.widgets import STRETCH, Choice, across, button, card, down, label
 from eegclass.project.kept import Origin
 from eegclass.questions import quality
 from eegclass.table import Table
 
 SECONDS = 10  # of signal, before and after
+EYES = {"keep": "Keep the eyes", "regress": "Regress the eyes out", "ica": "Remove by ICA"}
 
 
-class _Fetching(View):
-    """A page whose content is computed by a job, whenever what it asks for has changed."""
-
-    def __init__(self, session: Session, name: str) -> None:
-        super().__init__(session)
-        self.plot = PlotView(name)
-        self.found: Any = None
-        self._asked: object = None
-
-    def fetch(self, asked: object, compute: Callable[[], Any]) -> None:
-        if asked != self._asked:
-            self._asked, self.found = asked, None
-            self.session.jobs.start(self, lambda: [compute()], self._on_found, self._on_problem)
-
-    def say(self, message: str) -> None:
-        self.session.jobs.cancel(self)
-        self._asked = None
-        self._on_problem(InputError(message))
-
-    def draw(self) -> None:
-        raise NotImplementedError
-
-    def _on_found(self, found: Any) -> None:
-        self.found = found
-        self.draw()
-
-    def _on_problem(self, problem: InputError) -> None:
-        self.found = None
-        for plot in self.findChildren(PlotView):
-            plot.show_figure(None, str(problem) if plot is self.plot else "")
-
-    def offer_files(self, choice: Choice) -> None:
-        recordings = self.session.visit.recordings if self.session.visit else []
-        if recordings:  # while they are opened again, the choice stays
-            choice.offer(dict(enumerate(recording.name for recording in recordings)))
-            choice.setVisible(len(recordings) > 1)
-
-
-class QualityView(_Fetching):
+class QualityView(FetchingView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Quality")
         Sender(self.plot, session, partial(of_signal, session, "quality"))
@@ -95,25 +55,15 @@ class QualityView(_Fetching):
         return f"{names[row]}: {span:.0f} µV\n{self.found.describe(int(key))}"
 
     def _on_click(self, keys: list[str]) -> None:
-        if keys and self.found and self.session.visit:
-            trials, trial = self.found.trials, int(keys[0])
-            path = self.session.visit.recordings[trials.file[trial]].path
-            self.session.mark(path, "trials", float(trials.onset[trial]))
+        if keys and self.found:
+            self.session.mark_trial(self.found.trials, int(keys[0]))
 
 
-class CleaningView(_Fetching):
+class CleaningView(FetchingView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Before and after cleaning")
-        self.file = Choice(lambda _: self.invalidate())
-        self.file.setAccessibleName("Recording")
-        titles = {
-            "keep": "Keep the eyes",
-            "regress": "Regress the eyes out",
-            "ica": "Remove by ICA",
-        }
-        self.eyes = Choice(lambda eyes: session.document.change_settings(eyes=eyes), titles)
-        self.eyes.setAccessibleName("Eyes")
-        self._titles = titles
+        self.file = RecordingChoice(self)
+        self.eyes = Choice(lambda eyes: session.document.change_settings(eyes=eyes), EYES, "Eyes")
         self.repair = button(
             "Repair channels", lambda: session.document.change_settings(repair=True)
         )
@@ -132,9 +82,9 @@ class CleaningView(_Fetching):
 
     def refresh(self) -> None:
         settings = self.session.document.workspace.settings
-        self.eyes.offer(self._titles, settings.eyes)
+        self.eyes.choose(settings.eyes)
         self.repair.setVisible(not settings.repair)
-        self.offer_files(self.file)
+        self.file.refresh()
         if not (visit := self.session.visit):
             self.say(self.waiting)
             return
@@ -149,17 +99,15 @@ class CleaningView(_Fetching):
         self.plot.show_figure(self.found)
 
 
-class ComponentsView(_Fetching):
+class ComponentsView(FetchingView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Maps of the components")
         self.plot.describe = lambda key, x, y: self.found.verdict(int(key)) if self.found else ""
         self.plot.hovered.connect(self._on_hover)
         self.plot.picked.connect(self._on_click)
         self.detail = PlotView("Course and spectrum")
-        self.file = Choice(lambda _: self.invalidate())
-        self.file.setAccessibleName("Recording")
-        self.component = Choice(lambda _: self.draw())
-        self.component.setAccessibleName("Component")
+        self.file = RecordingChoice(self)
+        self.component = Choice(lambda _: self.draw(), name="Component")
         self.toggle = button("Remove", self._toggle)
         self.start = button(
             "Remove the eyes by ICA", lambda: session.document.change_settings(eyes="ica")
@@ -183,7 +131,7 @@ class ComponentsView(_Fetching):
         self.start.setVisible(not wanted)
         self.toggle.setVisible(wanted)
         self.component.setVisible(wanted)
-        self.offer_files(self.file)
+        self.file.refresh()
         if not wanted:
             self.say("An ICA splits the signal into components, so that those of the eyes can go.")
         elif visit := self.session.visit:

@@ -13,7 +13,7 @@ from eegclass.gui.session import Session
 from eegclass.gui.views.listing import Listing
 from eegclass.gui.views.sending import Sender, of_answer
 from eegclass.gui.views.view import PATIENCE, ColumnChoice, View
-from eegclass.gui.widgets import Choice, across, button, card, down, label
+from eegclass.gui.widgets import Choice, across, button, card, down, label, show_text
 from eegclass.plotting.marks import Figure
 from eegclass.project.kept import Origin
 from eegclass.project.origins import of_focus
@@ -31,8 +31,7 @@ class AnswerView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.row, self.column = Choice(self._on_row), ColumnChoice(session)
-        self.row.setAccessibleName("Row")
+        self.row, self.column = Choice(self._on_row, name="Row"), ColumnChoice(session)
         self.pin = button("Pin", self._pin, about="Keep these results, to set them beside others.")
         self.explanation = label(role="muted", wrap=True)
         self.text = label(role="answer", wrap=True)
@@ -41,7 +40,7 @@ class AnswerView(View):
         self.plots[0].pointed.connect(self._on_point)
         self.plots[0].picked.connect(self._on_pick)
         self.plots[0].describe = self._describe
-        self.listing = Listing()
+        self.listing = Listing("The numbers")
         body = across(*self.plots)
         body.setStretch(0, 3)
         body.setStretch(1, 2)
@@ -66,9 +65,9 @@ class AnswerView(View):
         table, focus = self.session.answer, self.session.focus
         if table and self.selection.group:
             chosen = [name for name in table.row_names if name in self.selection.rows]
-            self.row.offer({name: name for name in table.row_names}, (chosen or table.row_names)[0])
+            self.row.offer(table.row_names, (chosen or table.row_names)[0])
         elif table and focus:
-            self.row.offer({n: n for n in (*table.row_names, focus.row.name)}, focus.row.name)
+            self.row.offer([*table.row_names, focus.row.name], focus.row.name)
 
     def start(self, work: Work, step: str) -> None:
         self.session.jobs.start(self, work, self._on_answer, self._on_problem, step=step)
@@ -98,12 +97,11 @@ class AnswerView(View):
         for plot, figure in zip(self.plots, answer.figures, strict=False):
             plot.kept = self.session.coloured
             plot.show_figure(figure)
-        self.text.setText(answer.text)
-        self.text.setVisible(bool(answer.text))
+        show_text(self.text, answer.text)
         self.pin.setVisible(bool(answer.results))
         self.listing.setVisible(answer.listing)
         if answer.listing:
-            self.listing.show_table(answer.tables[0])
+            self.listing.show_rows(answer.tables[0])
 
     def _on_problem(self, problem: InputError) -> None:
         self._asked = None
@@ -162,7 +160,7 @@ class QuestionView(AnswerView):
     def _origin(self, number: int) -> Origin | None:
         rows, point = self.selection.rows, self.point
         if not self.selection.group:
-            return of_focus(self.name, self.focus, rows, number, point)
+            return of_focus(self.name, self.focus, selected=rows, number=number, point=point)
         target = self.target.value if self.target.count() > 2 else None
         return of_answer(self.session, self.name, rows, number=number, point=point, target=target)
 
@@ -171,7 +169,7 @@ class QuestionView(AnswerView):
         self.offer_rows()
         asked: Hashable = None
         if table and table.complete:
-            self.target.offer({name: name for name in table.classes})
+            self.target.offer(table.classes)
             self.target.setVisible("target" in self._reads and len(table.classes) > 2)
             asked, work = self._of_group(table) if isinstance(table, Study) else self._of_focus()
         if asked != self._asked or not asked:

@@ -3,13 +3,24 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidgetItem
 
 from eegclass.gui.session import Session
+from eegclass.gui.views.listing import Listing
 from eegclass.gui.views.view import ColumnChoice, View
-from eegclass.gui.widgets import across, button, card, down, holding, in_window_words, label, tip
+from eegclass.gui.widgets import (
+    across,
+    button,
+    card,
+    down,
+    holding,
+    in_window_words,
+    label,
+    show_text,
+    tip,
+)
 from eegclass.output.tables import participants_table
-from eegclass.studies import GroupResult, Study
+from eegclass.studies import GroupResult
 from eegclass.studies.findings import on_order, on_prevalence
 from eegclass.table import Table, printed
 from eegclass.words import natural
@@ -61,17 +72,9 @@ class RankingView(View):
         self.order = label(wrap=True)
         self.test_across = button("Test across participants", self._choose_across)
         self._banner = holding(across(self.order, self.test_across, grow=self.order), "banner", 7)
-        self.table = table = QTableWidget(0, len(TITLES))
-        table.setAccessibleName("Participants' results")
-        table.setHorizontalHeaderLabels(list(TITLES.values()))
-        table.setEditTriggers(table.EditTrigger.NoEditTriggers)
-        table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+        self.table = table = Listing("Participants' results", padding=8)
+        table.fill(list(TITLES.values()), [])
         table.setSelectionMode(table.SelectionMode.SingleSelection)
-        table.setTabKeyNavigation(False)
-        table.setShowGrid(False)
-        table.setAlternatingRowColors(True)
-        table.setWordWrap(False)
-        table.verticalHeader().hide()
         table.horizontalHeader().setStretchLastSection(True)
         table.sortByColumn(list(TITLES).index("auc"), Qt.SortOrder.DescendingOrder)
         table.itemActivated.connect(self._open)
@@ -85,8 +88,7 @@ class RankingView(View):
         return [participants_table(self._result.study, self._result.cell)] if self._result else []
 
     def refresh(self) -> None:
-        table = self.wanted_table()
-        study = table if isinstance(table, Study) else None
+        study = self.wanted_study()
         self.column.refresh()
         advice = on_order(study) if study else ""
         self.order.setText(in_window_words(advice.replace(" (--design across)", "")))
@@ -98,8 +100,7 @@ class RankingView(View):
         else:
             self.heading.setText(f"Each participant's “{result.row.name}”, {result.cell.features}")
         said = on_prevalence(study, result.cell) if study and study.complete and result else ""
-        self.prevalence.setText(said)
-        self.prevalence.setVisible(bool(said))
+        show_text(self.prevalence, said)
         if result is not self._result:
             self._result = result
             self._fill(participants_table(result.study, result.cell) if result else None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from eegclass.errors import InputError
@@ -33,12 +33,11 @@ class _Values(QComboBox):
 
     def offer(self, names: Sequence[str], text: str | None) -> None:
         """Without a text, it shows the first name."""
-        self.blockSignals(True)
-        self.clear()
-        self.addItems([quoted(name) for name in names[:MOST_OFFERED]])
-        if text is not None:
-            self.setEditText(text)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([quoted(name) for name in names[:MOST_OFFERED]])
+            if text is not None:
+                self.setEditText(text)
 
     @property
     def text(self) -> str:
@@ -61,7 +60,7 @@ class RuleEditor(QWidget):
 
     def _condition_row(self, number: int) -> tuple[Choice, Choice, _Values]:
         field = Choice(lambda _: self._on_way(field, values)).shrinkable()
-        test = Choice(self._on_edit, {name: name for name in TESTS})
+        test = Choice(self._on_edit, TESTS)
         values = _Values(self._on_edit)
         self._form.addRow("and" if number else "Where", across(field, test, values))
         return field, test, values
@@ -89,15 +88,14 @@ class RuleEditor(QWidget):
         conditions = [*rule.conditions, *[Condition("", TESTS[0], "")] * ROWS]
         for (field, test, values), condition in zip(self.conditions, conditions, strict=False):
             field.offer(fields, condition.field)
-            test.setCurrentIndex(TESTS.index(condition.test))
+            test.choose(condition.test)
             values.offer(self._values(condition.field), condition.values)
         neighbours = [*rule.neighbours, *[Neighbour("", "")] * ROWS]
         for (relation, events, within), neighbour in zip(self.neighbours, neighbours, strict=False):
-            relation.setCurrentIndex(["", *RELATIONS].index(neighbour.relation))
+            relation.choose(neighbour.relation)
             events.offer(self._values(neighbour.relation), neighbour.events)
-            within.blockSignals(True)
-            within.setValue(neighbour.within or 0)
-            within.blockSignals(False)
+            with QSignalBlocker(within):
+                within.setValue(neighbour.within or 0)
         ends = {quoted(name): name for name in list(class_choices(recordings, None))[:MOST_OFFERED]}
         self.until.offer({rule.until: rule.until} | ends | {"": "its own end"}, rule.until)
         self._arrange()

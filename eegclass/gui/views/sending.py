@@ -13,7 +13,7 @@ from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import add_action, caption, tip
 from eegclass.project.kept import HALF, WHOLE, Origin, SheetPanel
-from eegclass.project.origins import of_focus, of_group, of_request
+from eegclass.project.origins import of_focus, of_group, origin_of
 
 TEXT = "Send to sheet"
 ABOUT = "Make this plot a lettered panel of the figure on the sheet."
@@ -63,14 +63,16 @@ class Sender(QPushButton):
 def of_answer(session: Session, what: str, rows: Sequence[str], **more: Any) -> Origin | None:
     """For a plot of the table on the screen, which is the group's or the recordings'."""
     if not session.selection.group:
-        return of_focus(what, session.focus, rows, **more)
+        return of_focus(what, session.focus, selected=rows, **more)
     classifier = session.answer.classifiers[0] if session.answer else None
-    return of_group(what, session.group.study, session.features, classifier, rows, **more)
+    study, features = session.group.study, session.features
+    return of_group(what, study, features=features, classifier=classifier, selected=rows, **more)
 
 
 def of_signal(session: Session, what: str, **more: Any) -> Origin | None:
-    shown = session.table or session.visit
-    return of_request(what, shown.request, session.selection.rows, **more) if shown else None
+    """For a plot of the signal, which needs no table."""
+    shown, rows = session.table or session.visit, session.selection.rows
+    return origin_of(what, request=shown.request, selected=rows, **more) if shown else None
 
 
 def send(session: Session, origin: Origin | None, width: int = HALF) -> None:

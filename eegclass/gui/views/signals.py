@@ -1,21 +1,20 @@
 """The signal behind the numbers."""
 
-from eegclass.errors import InputError
-from eegclass.gui.plots import PlotView
+from functools import partial
+
 from eegclass.gui.session import Session
 from eegclass.gui.views.sending import Sender, of_signal
-from eegclass.gui.views.view import View
+from eegclass.gui.views.view import FetchingView
 from eegclass.gui.widgets import STRETCH, Choice, across, card, down, label
-from eegclass.questions.signals import Signals, signals, signals_figure
+from eegclass.questions.signals import signals, signals_figure
 
 ROW_HEIGHT = 190  # pixels that a channel's three plots need
 
 
-class SignalsView(View):
+class SignalsView(FetchingView):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__(session, "Averages, spectra and trials")
         self.channel = Choice(lambda _: self.invalidate())
-        self.plot = PlotView("Averages, spectra and trials")
         self.plot.spanned.connect(self._on_span)
         self.plot.pointed.connect(self._on_click)
         self.plot.resized.connect(self.invalidate)
@@ -24,8 +23,6 @@ class SignalsView(View):
         )
         tools = across(label("Classes", "heading"), hint, STRETCH, self.channel)
         self.setLayout(down(card(tools, self.plot, grow=self.plot)))
-        self._signals: Signals | None = None
-        self._asked: object = None
         self._looking: object = None
         self._names: tuple[str, ...] = ()
         Sender(self.plot, session, lambda: of_signal(session, "trials", channels=self._names))
@@ -33,9 +30,7 @@ class SignalsView(View):
     def refresh(self) -> None:
         focus = self.session.focus if self.settled else None
         if not focus:
-            self.session.jobs.cancel(self)
-            self._signals = self._asked = None
-            self.plot.show_figure(None, self.waiting)
+            self.say(self.waiting)
             return
         first = [row.name for row in focus.rows if row.single] or list(focus.row.channels)
         # A changed setting may change the best channel, but not the one that is being looked at.
@@ -43,35 +38,25 @@ class SignalsView(View):
         chosen = self.channel.value if looking == self._looking else first[0]
         self._looking = looking
         every = list(dict.fromkeys([*first, *focus.table.design.trials.names]))
-        self.channel.offer({name: name for name in every}, chosen)
+        self.channel.offer(every, chosen)
         start = every.index(self.channel.value)
         names = (first[start:] or [self.channel.value])[: max(1, self.plot.height() // ROW_HEIGHT)]
-        if (self.session.visit, names) != self._asked:
-            self._asked, self._names = (self.session.visit, names), tuple(names)
-            self.session.jobs.start(
-                self,
-                lambda: [signals(focus.pipeline, names)],
-                self._on_signals,
-                self._on_problem,
-                step="Averaging",
-            )
+        self._names = tuple(names)
+        self.fetch(
+            (self.session.visit, names), partial(signals, focus.pipeline, names), "Averaging"
+        )
 
-    def _on_signals(self, found: Signals) -> None:
-        self._signals = found
-        self.plot.show_figure(signals_figure(found))
-
-    def _on_problem(self, problem: InputError) -> None:
-        self._signals = None
-        self.plot.show_figure(None, str(problem))
+    def draw(self) -> None:
+        self.plot.show_figure(signals_figure(self.found))
 
     def _on_span(self, key: str, start: float, stop: float) -> None:
-        if not self._signals:
+        if not self.found:
             return
         changes: dict[str, object]
         if key == "trial":
             changes = {"tmin": round(start, 2), "tmax": max(round(stop, 2), round(start + 0.01, 2))}
         else:
-            high = min(round(stop, 1), round(0.49 * self._signals.trials.rate, 1))
+            high = min(round(stop, 1), round(0.49 * self.found.trials.rate, 1))
             changes = {
                 "band": (max(0, min(round(start, 1), high - 0.5)), max(high, 0.5)),
                 "filter": True,
@@ -79,8 +64,6 @@ class SignalsView(View):
         self.session.document.change_settings(f"setting the {key}", **changes)
 
     def _on_click(self, plot: int, _: float, y: float) -> None:
-        found, visit = self._signals, self.session.visit
-        if found and visit and plot % 3 == 2 and 0 <= y < len(found.order):
-            trial = found.order[int(y)]
-            path = visit.recordings[found.trials.file[trial]].path
-            self.session.mark(path, "trials", float(found.trials.onset[trial]))
+        is_image = plot % 3 == 2  # of a channel's three plots, the one with a row for each trial
+        if self.found and is_image and 0 <= y < len(self.found.order):
+            self.session.mark_trial(self.found.trials, self.found.order[int(y)])

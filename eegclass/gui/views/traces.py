@@ -9,7 +9,7 @@ from eegclass.errors import InputError
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.views.sending import Sender, of_signal
-from eegclass.gui.views.view import View
+from eegclass.gui.views.view import RecordingChoice, View
 from eegclass.gui.widgets import STRETCH, Choice, across, card, down, label
 from eegclass.questions.signals import CHANNEL, TRIAL, Traces, traces, traces_figure
 
@@ -20,7 +20,7 @@ SPACINGS = 10, 20, 50, 100, 200, 500, 1000, 5000
 class TracesView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.file = Choice(lambda _: self.invalidate())
+        self.file = RecordingChoice(self)
         self.length = Choice(lambda _: self.invalidate())
         self.length.offer({seconds: f"{seconds} s" for seconds in (2, 5, 10, 20, 30, 60)}, 10)
         self.spacing = Choice(
@@ -56,8 +56,7 @@ class TracesView(View):
             self.traces, self._asked, self._fetching = None, None, False
             self.plot.show_figure(None, self.waiting)
             return
-        self.file.offer(dict(enumerate(recording.name for recording in visit.recordings)))
-        self.file.setVisible(len(visit.recordings) > 1)
+        self.file.refresh()
         length = self.length.value
         self.time.setPageStep(length * TICKS)
         self.time.setSingleStep(length)
@@ -97,7 +96,7 @@ class TracesView(View):
 
     def _on_problem(self, problem: InputError) -> None:
         self.traces, self._fetching = None, False
-        self.plot.show_figure(None, str(problem))
+        self.plot.show_problem(problem)
 
     def _draw(self) -> None:
         page, table = self.traces, self.session.table

@@ -1,15 +1,20 @@
 """What every page has in common."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import QEvent, QPoint, QTimer
 from PySide6.QtWidgets import QWidget
 
 from eegclass.comparison import ResultTable
+from eegclass.errors import InputError
 from eegclass.gui.jobs import window_first
 from eegclass.gui.plots import PlotView
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import Choice, across
 from eegclass.plotting.marks import Figure
 from eegclass.settings.catalogue import title_of_classifier
+from eegclass.studies import Study
 from eegclass.table import Table
 
 PATIENCE = 120  # ms: results that are complete by then are drawn once, without a flicker
@@ -53,6 +58,10 @@ class View(QWidget):
         if self.selection.group and self.session.people.has_group:
             self.session.group.want()
         return self.session.answer
+
+    def wanted_study(self) -> Study | None:
+        table = self.wanted_table()
+        return table if isinstance(table, Study) else None
 
     @property
     def settled(self) -> bool:
@@ -98,23 +107,68 @@ class View(QWidget):
         self._timer.stop()
 
 
+class FetchingView(View):
+    """A page whose content is computed by a job, whenever what it asks for has changed."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.plot = PlotView(name)
+        self.found: Any = None
+        self._asked: object = None
+
+    def fetch(self, asked: object, compute: Callable[[], Any], step: str = "Working") -> None:
+        if asked != self._asked:
+            self._asked, self.found = asked, None
+            self.session.jobs.start(
+                self, lambda: [compute()], self._on_found, self._on_problem, step=step
+            )
+
+    def say(self, message: str) -> None:
+        self.session.jobs.cancel(self)
+        self._asked = None
+        self._on_problem(InputError(message))
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def _on_found(self, found: Any) -> None:
+        self.found = found
+        self.draw()
+
+    def _on_problem(self, problem: InputError) -> None:
+        self.found = None
+        for plot in self.findChildren(PlotView):
+            plot.show_figure(None, str(problem) if plot is self.plot else "")
+
+
+class RecordingChoice(Choice):
+    """Chooses one of the recordings that are shown, by its number."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(lambda _: view.invalidate(), name="Recording")
+        self._session = view.session
+
+    def refresh(self) -> None:
+        if visit := self._session.visit:  # while they are opened again, the choice stays
+            self.offer(dict(enumerate(recording.name for recording in visit.recordings)))
+            self.setVisible(len(visit.recordings) > 1)
+
+
 class ColumnChoice(QWidget):
     """Chooses the features and, where there are several, the classifier."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, select = session, session.selection.select
-        self.features = Choice(lambda name: select(features=name))
-        self.classifier = Choice(lambda name: select(classifier=name))
-        self.features.setAccessibleName("Features")
-        self.classifier.setAccessibleName("Classifier")
+        self.features = Choice(lambda name: select(features=name), name="Features")
+        self.classifier = Choice(lambda name: select(classifier=name), name="Classifier")
         self.setLayout(across(self.classifier, self.features))
         self.refresh()
 
     def refresh(self) -> None:
         session = self._session
         settings = session.document.workspace.settings
-        self.features.offer({name: name for name in settings.features}, session.features)
+        self.features.offer(settings.features, session.features)
         titles = {name: title_of_classifier(name) for name in settings.classifier}
         self.classifier.offer(titles, session.selection.classifier)
         self.classifier.setVisible(len(titles) > 1)

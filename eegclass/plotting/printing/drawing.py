@@ -18,10 +18,9 @@ from eegclass.plotting.printing.fonts import with_fonts
 from eegclass.plotting.printing.greys import in_greys
 from eegclass.plotting.printing.layout import PAD, TICK, Page, lay_out
 from eegclass.plotting.printing.painting import paint
-from eegclass.plotting.printing.style import FORMATS, Style
+from eegclass.plotting.printing.style import FORMATS, MM_PER_INCH, POINTS_PER_INCH, Style
 from eegclass.words import listed
 
-MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 MOST_PIXELS = 150_000_000
 _MAKER = f"eegclass {__version__}"
 _METADATA: dict[str, dict[str, Any]] = {  # without dates

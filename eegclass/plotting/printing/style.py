@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # a project holds a style, and must open before NumPy has loa
 
 FORMATS = "pdf", "svg", "png"
 CAPTION = ".caption.txt"  # after the name of a figure
+MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 SINGLE, DOUBLE = 85.0, 180.0  # mm: columns that most journals take
 WIDTHS, FONT_SIZES, RESOLUTIONS = (40, 400), (5, 24), (72, 1200)
 
