@@ -56,7 +56,7 @@ class Welcome(QWidget):
         for path, title in recent_work(1).items():
             short = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 420)
             links.append(button(short, partial(self._open_paths, [path]), "link", str(path)))
-        fresh = holding(down(*[label("Recent", "heading")] * bool(links), *links))
+        fresh = holding(down(label("Recent", "heading"), *links) if links else down())
         self._column.replaceWidget(self._recent, fresh)
         self._recent.deleteLater()
         self._recent = fresh

@@ -7,6 +7,7 @@ mark stands for, such as a row of the table, so that the window can answer a hov
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -94,7 +95,6 @@ class Texts:
     colour: str | Sequence[str] = "ink"
     size: float = 1  # relative to the figure's font
     align: Literal["left", "center", "right"] = "center"
-    bold: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +136,7 @@ class Axis:
         """The ticks to draw where `room` labels fit."""
         room = max(room, 2)
         if self.ticks is not None:
-            return self._thinned(self.ticks, max(1, -(-len(self.ticks) // room)))
+            return self._thinned(self.ticks, max(1, ceil(len(self.ticks) / room)))
         low, high = sorted(self.limits)
         least = (high - low) / min(room, 7)
         step = min(s for s in 10 ** np.floor(np.log10(least)) * np.r_[1, 2, 5, 10] if s >= least)
@@ -185,6 +185,6 @@ class Figure:
         count = max(1, len(self.plots))
         aspect = (self.plots[0].aspect if self.plots else None) or 1.5
         columns = self.columns or max(
-            range(1, count + 1), key=lambda n: min(shape / n / aspect, 1 / -(-count // n))
+            range(1, count + 1), key=lambda n: min(shape / n / aspect, 1 / ceil(count / n))
         )
-        return -(-count // columns), columns
+        return ceil(count / columns), columns

@@ -76,15 +76,10 @@ def table_figure(table: ResultTable, selected: Collection[str] = ()) -> Figure:
     starred = [cell in table.cells and table.significant(table.cells[cell]) for cell in cells]
     fills, right = auc_fills(aucs, starred), first + CELL_WIDTH * len(table.features)
     middles = left + CELL_WIDTH / 2
+    texts = [table.text(table.cells.get(cell)) for cell in cells]
     marks: list[Mark] = [
         Boxes(left, left + CELL_WIDTH, row - 0.5, row + 0.5, fills, "paper"),
-        Texts(
-            middles,
-            row,
-            [table.text(table.cells.get(c)) for c in cells],
-            list(map(ink_on, fills)),
-            0.9,
-        ),
+        Texts(middles, row, texts, list(map(ink_on, fills)), 0.9),
         Texts(np.zeros(len(names)), np.arange(len(names)), titles, size=0.9, align="left"),
         Texts(middles[row == 0], np.full(len(table.features), -1), table.features, size=0.9),
         Line((0, right), (-0.5, -0.5)),

@@ -8,7 +8,7 @@ import numpy as np
 
 from eegclass.comparison import Design, Result, ResultTable, Scored
 from eegclass.errors import one_of
-from eegclass.plotting.colours import dashes, row_colour, row_colours
+from eegclass.plotting.colours import dashes, row_colours
 from eegclass.plotting.marks import DASHES, Axis, Band, Figure, Line, Mark, Plot, Texts
 from eegclass.settings.catalogue import USUAL_CLASSIFIER, column_words
 from eegclass.statistics import staircase
@@ -35,10 +35,6 @@ class Shown:
     colour: str
     key: str
 
-    @classmethod
-    def as_row(cls, result: Scored, colour: str = "") -> "Shown":
-        return cls(result, result.row.name, colour or row_colour(result.row.name), result.row.name)
-
 
 def roc_figure(
     table: ResultTable,
@@ -55,7 +51,8 @@ def roc_figure(
     if not all(isinstance(result, Result) for result in column.values()):
         mode = USUAL_MODE
     colours = row_colours(result.row.name for result in shown)
-    plot = roc_plot([Shown.as_row(r, colours[r.row.name]) for r in shown], behind, mode)
+    named = [Shown(r, r.row.name, colours[r.row.name], r.row.name) for r in shown]
+    plot = roc_plot(named, behind, mode)
     return Figure([replace(plot, title=column_title(table, features))], "roc")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,13 @@ FURTHEST = 0.55  # of the head's radius: the map ends this far from an electrode
 PIXELS = 96
 
 Position = tuple[float, float, float]
+
+
+class _Values(NamedTuple):
+    by_channel: Mapping[str, float]
+    scale: Scale
+    selected: Collection[str]
+    marked: Collection[str]  # these beat luck
 
 
 def cell_fills(table: ResultTable, results: Sequence[Scored]) -> list[str]:
@@ -59,16 +67,14 @@ def scalp_figure(
     """Title → channel → value, as maps. Channels without a position get a row of bar charts."""
     placed = [channel for channel in channels if channel.position is not None]
     others = [channel for channel in channels if channel.position is None]
-    plots = [
-        replace(
-            draw(group, of_title, scale, selected, (marked or {}).get(title, ())),
-            title="" if draw is _bars and placed else title,
-        )
-        for draw, group in ((_map, placed), (_bars, others))
-        for title, of_title in values.items()
-        if group
-    ]
-    return Figure(plots, "scalp-maps", columns=len(values), scale=scale)
+    maps, bars = [], []
+    for title, own in values.items():
+        shown = _Values(own, scale, selected, (marked or {}).get(title, ()))
+        if placed:
+            maps.append(replace(_map(placed, shown), title=title))
+        if others:
+            bars.append(replace(_bars(others, shown), title="" if placed else title))
+    return Figure(maps + bars, "scalp-maps", columns=len(values), scale=scale)
 
 
 @lru_cache(8)
@@ -105,61 +111,53 @@ def _head() -> Line:
     return Line(outline.real, outline.imag, "muted")
 
 
-def _map(
-    channels: Sequence[Channel],
-    values: Mapping[str, float],
-    scale: Scale,
-    selected: Collection[str],
-    marked: Collection[str],
-) -> Plot:
-    names = [channel.name for channel in channels]
+def _map(channels: Sequence[Channel], values: _Values) -> Plot:
+    """A smooth map under small electrodes or, if they are few, large electrodes in colour."""
+    names, scale = [channel.name for channel in channels], values.scale
     points, radius, weights = _flattened(tuple(channel.position for channel in channels))
-    heights = np.array([values.get(name, np.nan) for name in names], np.float32)
+    heights = np.array([values.by_channel.get(name, np.nan) for name in names], np.float32)
     x, y = points.T
-    marks: list[Mark] = [_head()]
+    chosen = [i for i, name in enumerate(names) if name in values.selected]
+    ringed = [i for i, name in enumerate(names) if name in values.marked]
+    palette = row_colours(values.selected)
+    colours = [palette[names[i]] for i in chosen]
+    marks: list[Mark]
     if weights is None:
         size = 17.0 if len(names) <= 6 else 12.0
         fills = scale.fills(np.nan_to_num(heights, nan=(scale.low + scale.high) / 2))
-        marks.append(Points(x, y, fills, "muted", size, keys=names))
+        marks = [_head(), Points(x, y, fills, "muted", size, keys=names)]
         apart = np.hypot(x - x[:, None], y - y[:, None]) + np.eye(len(x))
         if apart.min() > 0.5:  # closer names would overprint each other
             # Empty lines set a name off from its electrode by the same room at any size.
-            labels = [f"{name}*" if name in marked else name for name in names]
+            labels = [f"{name}*" if name in values.marked else name for name in names]
             labels = [f"\n\n{t}" if at > 0 else f"{t}\n\n" for t, at in zip(labels, y, strict=True)]
             marks.append(Texts(np.clip(x, -0.72, 0.72), y - 0.06 * np.sign(y), labels, size=0.8))
-    else:
-        size = 3.0 if len(names) <= 80 else 1.8
-        # einsum wakes no BLAS threads.
-        image = np.einsum("pc,c->p", weights, heights).reshape(PIXELS, PIXELS)
-        marks.insert(0, Image(image, (-radius, radius), (-radius, radius), scale, disc=True))
-        marks.append(Points(x, y, PAPER["muted"], size=size, keys=names))
-    chosen = [i for i, name in enumerate(names) if name in selected]
-    palette = row_colours(selected)
-    colours = [palette[names[i]] for i in chosen]
-    ringed = [i for i, name in enumerate(names) if name in marked]
-    if weights is None:
         for place, colour in zip(chosen, colours, strict=True):
             marks.append(Points(x[[place]], y[[place]], None, colour, size + 4, 2))
         marks.append(Points(x[ringed], y[ringed], None, "ink", size, 1.5))
     else:
-        marks.append(Points(x[chosen], y[chosen], colours, PAPER["ink"], size * 2 + 4))
-        marks.append(Points(x[ringed], y[ringed], PAPER["paper"], PAPER["ink"], size * 1.7))
+        size = 3.0 if len(names) <= 80 else 1.8
+        # einsum wakes no BLAS threads.
+        image = np.einsum("pc,c->p", weights, heights).reshape(PIXELS, PIXELS)
+        marks = [
+            Image(image, (-radius, radius), (-radius, radius), scale, disc=True),
+            _head(),
+            Points(x, y, PAPER["muted"], size=size, keys=names),
+            Points(x[chosen], y[chosen], colours, PAPER["ink"], size * 2 + 4),
+            Points(x[ringed], y[ringed], PAPER["paper"], PAPER["ink"], size * 1.7),
+        ]
     reach = max(radius + 0.08, 1.15)
     return Plot(marks, Axis("", (-reach, reach)), Axis("", (-reach, reach)), aspect=1, axes=False)
 
 
-def _bars(
-    channels: Sequence[Channel],
-    values: Mapping[str, float],
-    scale: Scale,
-    selected: Collection[str],
-    marked: Collection[str],
-) -> Plot:
-    names = [channel.name for channel in channels]
+def _bars(channels: Sequence[Channel], values: _Values) -> Plot:
+    names, scale = [channel.name for channel in channels], values.scale
     middle = (scale.low + scale.high) / 2
-    heights = np.array([values.get(name, middle) for name in names])
+    heights = np.array([values.by_channel.get(name, middle) for name in names])
     at = np.arange(len(names))
-    chosen, ringed = (np.array([n in group for n in names]) for group in (selected, marked))
+    chosen, ringed = (
+        np.array([n in group for n in names]) for group in (values.selected, values.marked)
+    )
     marks: list[Mark] = [
         Boxes(middle, heights, at - 0.38, at + 0.38, scale.fills(heights), "faint", keys=names),
         Boxes(middle, heights[chosen], at[chosen] - 0.38, at[chosen] + 0.38, None, "ink"),
@@ -167,4 +165,4 @@ def _bars(
         Points(heights[ringed], at[ringed], PAPER["paper"], PAPER["ink"], 5),
     ]
     x = Axis("", (scale.low, scale.high), scale.ticks)
-    return Plot(marks, x, Axis.named("", names, downwards=True, kept=selected))
+    return Plot(marks, x, Axis.named("", names, downwards=True, kept=values.selected))

@@ -37,15 +37,10 @@ def events_table(recordings: Sequence[Recording]) -> Table:
         to_next = [] if recording.epoched else (np.diff(events.sample) / recording.rate).tolist()
         for name, gap in zip(events.name, to_next, strict=False):
             gaps[name].append(gap)
-    rows = [
-        (
-            name,
-            len(durations[name]),
-            median(durations[name]),
-            median(gaps[name]) if gaps[name] else None,
-        )
-        for name in sorted(durations, key=natural)
-    ]
+    rows = []
+    for name in sorted(durations, key=natural):
+        gap = median(gaps[name]) if gaps[name] else None
+        rows.append((name, len(durations[name]), median(durations[name]), gap))
     return Table("events", ("event", "count", "duration", "time_to_next"), rows)
 
 
@@ -103,11 +98,9 @@ class Offer:
     def title(self) -> str:
         meaning = "" if self.meaning == self.name else f" = {self.meaning}"
         # A rule is long, and the count must not be cut off with it.
-        return (
-            f"{self.name}{meaning} ({self.count})"
-            if self.members
-            else f"{self.name} ({self.count}){meaning}"
-        )
+        if self.members:
+            return f"{self.name}{meaning} ({self.count})"
+        return f"{self.name} ({self.count}){meaning}"
 
 
 def offers(

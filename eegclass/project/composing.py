@@ -71,7 +71,7 @@ def narrowed(figure: Figure, panel: SheetPanel) -> Figure:
         return figure
     plot = figure.plots[panel.plot]
     across = _shared_label(plot.x, [other.x for other in figure.plots])
-    up = plot.y.label or _shared_label(plot.y, [other.y for other in figure.plots])
+    up = _shared_label(plot.y, [other.y for other in figure.plots])
     marks = list(plot.marks)
     if not plot.legend:
         pens = {_pen(mark) for mark in marks if isinstance(mark, Line)}

@@ -14,6 +14,7 @@ from eegclass.output.saving import save_figure, save_file
 from eegclass.plotting.panels import Composite, comparison_figure
 from eegclass.plotting.printing.style import Style
 from eegclass.plotting.roc import roc_figure
+from eegclass.project.people import first_of
 from eegclass.project.visiting import compare_visit, visit
 from eegclass.project.workspace import Workspace
 from eegclass.recordings.siblings import stem_of
@@ -75,8 +76,9 @@ def _analyses(workspace: Workspace) -> dict[str, Path]:
     stems = [stem_of(path).casefold() for path in paths]
     named: dict[str, Path] = {}
     for number, (path, stem) in enumerate(zip(paths, stems, strict=True), 1):
-        name = f"{path.parent.name} " * (stems.count(stem) > 1) + stem_of(path)
-        name += f" and {len(ticked) - 1} more" * (path in ticked and len(ticked) > 1)
+        name = first_of(ticked if path in ticked else [path])
+        if stems.count(stem) > 1:
+            name = f"{path.parent.name} {name}"
         taken = name.casefold() in map(str.casefold, named)
         named[f"{name} ({number})" if taken else name] = path
     return named

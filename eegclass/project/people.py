@@ -57,6 +57,11 @@ def name_of(file: Path) -> str:
     return stem_of(file).removesuffix("_raw")
 
 
+def first_of(files: Sequence[Path]) -> str:
+    """Such as "S007R04 and 2 more"."""
+    return f"{stem_of(files[0])} and {len(files) - 1} more" if files[1:] else stem_of(files[0])
+
+
 def number_of(run: str) -> str:
     return run.lstrip("0") or "0"
 

@@ -90,7 +90,8 @@ def _need_folders(pins: Sequence[Pin], beside: Request | None) -> bool:
 
 
 def _source(request: Request, folders: bool) -> dict[str, str]:
-    stems = [f"{f.parent.name}/" * folders + f.stem.removesuffix("_raw") for f in request.files]
+    names_of_files = (f"{f.parent.name}/{f.stem}" if folders else f.stem for f in request.files)
+    stems = [name.removesuffix("_raw") for name in names_of_files]
     names = [spec.partition("=")[0] for spec in request.classes]
     return {
         "files": "+".join(stems) if len(stems) <= 3 else f"{stems[0]} and {len(stems) - 1} more",

@@ -21,13 +21,13 @@ from eegclass.plotting.scalp import auc_maps
 from eegclass.project.building import preview
 from eegclass.project.kept import Origin
 from eegclass.project.origins import FOCUS_OPTIONS
+from eegclass.project.people import first_of
 from eegclass.project.pins import require_usable, result_of, shown_pins
 from eegclass.questions import QUESTIONS, quality, question
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.averaging import spectrum_means
 from eegclass.questions.class_means import class_averages
 from eegclass.questions.signals import signals, signals_figure, traces, traces_figure
-from eegclass.recordings.siblings import stem_of
 from eegclass.studies import plan_study, run_study, usual_store, workers_for
 from eegclass.studies.asking import ask_group
 from eegclass.studies.figures import FIGURES
@@ -72,8 +72,7 @@ def title_of(origin: Origin) -> str:
     asked = QUESTIONS.get(origin.what)
     title = asked.title if asked else origin.what.replace("-", " ").capitalize()
     files = origin.request.files
-    more = f" and {len(files) - 1} more" if len(files) > 1 else ""
-    whose = "group" if origin.study else f"{stem_of(files[0])}{more}" if files else "pins"
+    whose = "group" if origin.study else first_of(files) if files else "pins"
     title += " (second plot)" if origin.number else ""
     return f"{title.replace('Roc', 'ROC').replace('Auc', 'AUC')}, {whose}"
 

@@ -72,7 +72,6 @@ def _from_format_1(part: Any) -> Any:
 
 def relocated(project: Project, old: Path, new: Path) -> Project:
     """The project with a recording found again, and the missing files that moved with it."""
-
     taken = {entry.path for entry in project.workspace.recordings}
     if new in taken and new != old:
         raise InputError(f"{new.name} is in the list already.")
@@ -80,11 +79,8 @@ def relocated(project: Project, old: Path, new: Path) -> Project:
 
     def move(path: Path) -> Path:
         if path not in moves and not path.exists():
-            free = (
-                c
-                for c in moved_with(path, old, new)
-                if c.exists() and c not in {*taken, *moves.values()}
-            )
+            used = {*taken, *moves.values()}
+            free = (c for c in moved_with(path, old, new) if c.exists() and c not in used)
             moves[path] = next(free, path)
         return moves.get(path, path)
 

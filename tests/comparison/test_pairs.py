@@ -73,11 +73,14 @@ def test_a_confounded_design_has_differences_but_no_tests():
     frame = pairs_table(table).frame()
     assert frame.difference.notna().all()
     assert frame[["ci_low", "p", "p_holm"]].isna().all(axis=None)
-    assert "confounded" in matrix_figure([Shown.as_row(r) for r in table.results]).caption
+    assert (
+        "confounded"
+        in matrix_figure([Shown(r, r.row.name, "ink", "") for r in table.results]).caption
+    )
 
 
 def test_the_figures_show_the_numbers(three):
-    shown = [Shown.as_row(result) for result in three]
+    shown = [Shown(result, result.row.name, "ink", "") for result in three]
     folds, matrix = fold_by_fold_figure(shown[:2]), matrix_figure(shown)
     points = [mark.y for mark in folds.plots[0].marks if isinstance(mark, Points)]
     assert np.array_equal(points, [result.fold_auc for result in three[:2]])

@@ -2,6 +2,7 @@
 
 from eegclass.comparison.final_model import fit_model
 from eegclass.plotting import pairs, roc
+from eegclass.plotting.colours import row_colour
 from eegclass.plotting.panels import comparison_figure
 from eegclass.plotting.roc import pinned_figure
 from eegclass.plotting.scalp import auc_maps
@@ -26,7 +27,8 @@ from eegclass.work import last
 
 def gallery(pipeline, table):
     results = [table.column("both")[name] for name in table.leading("both")]
-    rows, shown = [result.row for result in results], list(map(roc.Shown.as_row, results))
+    rows = [result.row for result in results]
+    shown = [roc.Shown(r, r.row.name, row_colour(r.row.name), r.row.name) for r in results]
     together, single = rows[1], rows[-1]
     fitted, report = fit_model(pipeline, together, "both"), class_report(results[0])
     lineup = last(compare_classifiers(pipeline, single, "both", ["logistic", "lda"]))

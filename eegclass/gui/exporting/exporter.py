@@ -24,9 +24,9 @@ from eegclass.output.on_screen import USUAL, OnScreen
 from eegclass.output.report import report_html
 from eegclass.output.saving import inputs_of, save_file
 from eegclass.plotting.roc import pinned_figure
+from eegclass.project.people import first_of
 from eegclass.project.pins import shown_pins
 from eegclass.project.visiting import Visit, compare_visit
-from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
 from eegclass.studies import Study
 
@@ -119,9 +119,8 @@ class Exporter(QObject):
     def name(self, what: str) -> str:
         if self.of_study:
             return f"study {what}"
-        pool = self.session.document.workspace.pool
-        more = f" and {len(pool) - 1} more" * (len(pool) > 1)
-        return f"{stem_of(pool[0].path)}{more} {what}" if pool else what
+        pool = self.session.document.workspace.pooled
+        return f"{first_of(pool)} {what}" if pool else what
 
     def ask_file(
         self, parent: QWidget, title: str, name: str, formats: Mapping[str, str], format: str

@@ -103,7 +103,7 @@ class TableDialog(ExportDialog):
         self.preview.resizeColumnsToContents()
         size = f"{counted(len(table.rows), 'row')}, {counted(len(table.columns), 'column')}."
         part = len(rows) < len(table.rows) or len(columns) < len(table.columns)
-        self.about.setText(size + " The preview shows the first." * part)
+        self.about.setText(f"{size} The preview shows the first." if part else size)
 
     def copy(self) -> None:
         copy_table(self.exporter, self.table.value[1])

@@ -145,7 +145,6 @@ def _texts(painter: QPainter, mark: marks.Texts, to_screen: QTransform) -> None:
     painter.save()
     font = QFont(painter.font())
     font.setPointSizeF(font.pointSizeF() * mark.size)
-    font.setBold(mark.bold)
     painter.setFont(font)
     for left, top, text, ink in zip(x, y, mark.texts, _each(mark.colour, len(x)), strict=True):
         painter.setPen(pen(ink))

@@ -1,5 +1,7 @@
 """One plot on screen: its axes and marks, and the title, legend and colour bar around them."""
 
+from math import ceil
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -122,19 +124,20 @@ class Panel:
         entry = min(entry, room.width() + right)
         columns = int((room.width() + right) // max(entry, 1)) or 1
         # In a small room the plot matters more than the end of its legend.
-        in_a_column = int((room.height() + below) // line) * (room.width() - entry > SMALLEST_PLOT)
+        fits_beside = room.width() - entry > SMALLEST_PLOT
+        in_a_column = int((room.height() + below) // line) if fits_beside else 0
         labels = labels[
             : max(in_a_column, columns * int((room.height() - SMALLEST_PLOT) // line), 0)
         ]
         if not labels:
             entry = 0
-        under = -(-len(labels) // columns) * line
+        under = ceil(len(labels) / columns) * line
         side_by_side = self._fitted(room.width() - entry, room.height())
         stacked = self._fitted(room.width(), room.height() - under)
         beside = np.prod(side_by_side) > np.prod(stacked) and len(labels) <= in_a_column
         width, height = side_by_side if beside else stacked
-        x = room.left() + max(0, room.width() - width - entry * beside) / 2
-        y = room.top() + max(0, room.height() - height - under * (not beside)) / 2
+        x = room.left() + max(0, room.width() - width - (entry if beside else 0)) / 2
+        y = room.top() + max(0, room.height() - height - (0 if beside else under)) / 2
         if beside:
             corners = [(x + width + right, y + i * line) for i in range(len(labels))]
         else:
@@ -150,11 +153,9 @@ class Panel:
 
     def _fitted(self, width: float, height: float) -> tuple[float, float]:
         width, height, aspect = max(width, 20), max(height, 20), self.plot.aspect
-        return (
-            (min(width, height * aspect), min(height, width / aspect))
-            if aspect
-            else (width, height)
-        )
+        if not aspect:
+            return width, height
+        return min(width, height * aspect), min(height, width / aspect)
 
     def paint_around(self, painter: QPainter) -> None:
         plot, area = self.plot, self.area
@@ -174,11 +175,8 @@ class Panel:
             write(painter, place, plot.x.label)
             for side, names in self._names.items():
                 names.paint(painter, area, under=side == "x")
-            upright(
-                painter,
-                QPointF(area.left() - self._left + line / 2, area.center().y()),
-                plot.y.label,
-            )
+            middle = QPointF(area.left() - self._left + line / 2, area.center().y())
+            upright(painter, middle, plot.y.label)
         for mark, place in zip(plot.legend, self.legend, strict=False):
             painter.fillRect(place & area, colour("paper", 0.8))
             painter.setPen(pen(mark.colour, max(2, mark.width), mark.dash))

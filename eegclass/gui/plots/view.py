@@ -71,10 +71,8 @@ class PlotView(pg.GraphicsView):
             rows, columns = self.figure.grid(room.width() / max(1, room.height()))
             width, height = room.width() / columns, room.height() / rows
             for number, (panel, plot) in enumerate(zip(self._panels, plots, strict=False)):
-                x, y = (
-                    room.left() + number % columns * width,
-                    room.top() + number // columns * height,
-                )
+                row, column = divmod(number, columns)
+                x, y = room.left() + column * width, room.top() + row * height
                 cell = QRectF(x, y, width, height - (4 if rows > 1 else 0))
                 panel.arrange(self._on_screen(plot), cell, self.font())
         self.viewport().update()
@@ -256,7 +254,7 @@ def emphasis(plot: Plot, key: str) -> list[Mark]:
     for mark in plot.marks:
         if isinstance(mark, Line) and mark.key == key:
             colour = "ink" if mark.colour in ("faint", "muted") else mark.colour
-            width = mark.width + (np.size(mark.x) < 500) * 1.5  # wide pens are slow
+            width = mark.width + 1.5 if np.size(mark.x) < 500 else mark.width  # wide pens are slow
             found.append(Line(mark.x, mark.y, colour, width))
         elif isinstance(mark, Points) and key in mark.keys:
             at = [mark.keys.index(key)]

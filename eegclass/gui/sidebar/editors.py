@@ -153,7 +153,9 @@ class _Summary(Editor):
         raise NotImplementedError
 
     def show_value(self, value: Any) -> None:
-        self._value = value if isinstance(value, tuple) else (value,) * bool(value)
+        if not isinstance(value, tuple):
+            value = (value,) if value else ()
+        self._value = value
         names = [str(getattr(part, "name", part)) for part in self._value]
         text = ", ".join(names) if len(names) < 3 else f"{len(names)} chosen"
         self.button.setText(caption(text or self._empty))

@@ -30,11 +30,19 @@ UNITS = {"S": "s", "START": "s", "HZ": "Hz", "LOW": "Hz", "UV": "µV"}
 REFERENCES = {(): "as recorded", ("average",): "average", ("laplacian",): "Laplacian"}
 ELSEWHERE = {"tmin", "tmax", "band", "reference", "class_from", "combine", "labels", "axes"}
 OF_PRESETS = {name for values in PRESETS.values() for name in values}
+PRESET_TITLES = {name: name.replace("-", " ").replace("ssvep", "SSVEP") for name in PRESETS}
 MORE, FEWER = "More settings ▴", "Back to the participants ▾"
 
 
 def default(name: str) -> Any:
     return Settings.model_fields[name].default
+
+
+def _preset_of(settings: Settings) -> str:
+    for name, values in PRESETS.items():
+        if all(getattr(settings, setting) == value for setting, value in values.items()):
+            return name
+    return ""
 
 
 class SettingsForm(QWidget):
@@ -45,7 +53,7 @@ class SettingsForm(QWidget):
         self._session, self._document = session, session.document
         self.editors: dict[str, Editor] = {}
         self._shown: dict[str, Any] = {}
-        self.preset = Choice(self._on_preset).shrinkable()
+        self.preset = Choice(self._on_preset, {"": "none"} | PRESET_TITLES).shrinkable()
         self.reference = Choice(self._on_reference).shrinkable()
         self.trial = Numbers(2, "s", "auto", step=0.1)
         self.trial.edited.connect(lambda ends: self.change(tmin=ends[0], tmax=ends[1]))
@@ -113,7 +121,9 @@ class SettingsForm(QWidget):
     def _channels(self, setting: str = "") -> dict[str, str]:
         recordings = self._session.visit.recordings if self._session.visit else []
         return {
-            channel.name: channel.name + f" ({channel.kind})" * (channel.kind != "eeg")
+            channel.name: channel.name
+            if channel.kind == "eeg"
+            else f"{channel.name} ({channel.kind})"
             for recording in recordings
             for channel in sorted(recording.channels, key=lambda each: each.kind != "eeg")
             if setting != "add_channels" or channel.kind != "eeg"
@@ -129,21 +139,10 @@ class SettingsForm(QWidget):
                 self.editors.get(name, self.trial).show_value(value)
         show_text(self.complaint, "")
         references: dict[Any, str] = {**REFERENCES}
-        references[settings.reference] = REFERENCES.get(
-            settings.reference, ", ".join(settings.reference)
-        )
+        references.setdefault(settings.reference, ", ".join(settings.reference))
         references[None] = "chosen channels…"
         self.reference.offer(references, settings.reference)
-        presets = {
-            "": "none",
-            **{name: name.replace("-", " ").replace("ssvep", "SSVEP") for name in PRESETS},
-        }
-        fitting = (
-            n
-            for n, own in PRESETS.items()
-            if all(getattr(settings, k) == v for k, v in own.items())
-        )
-        self.preset.offer(presets, next(fitting, ""))
+        self.preset.choose(_preset_of(settings))
 
     def _suggest(self) -> None:
         if self._session.table:
@@ -166,11 +165,8 @@ class SettingsForm(QWidget):
             if any(value) and name != "band":
                 return  # the other end is still to be typed
             greyed = [field.placeholderText() for field in editor.fields]
-            value = (
-                [typed or grey for typed, grey in zip(value, greyed, strict=True)]
-                if any(value)
-                else None
-            )
+            ends = [typed or grey for typed, grey in zip(value, greyed, strict=True)]
+            value = ends if any(value) else None
         self.change(**{name: default(name) if value in (None, []) else value})
 
     def _on_preset(self, name: str) -> None:

@@ -220,7 +220,7 @@ class _Runs(QAbstractTableModel):
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if run.used and run.passes else Qt.CheckState.Unchecked
         if role == Role.ToolTipRole:
-            return tip(str(run.file) + "\nThe filters leave it out." * (not run.passes))
+            return tip(str(run.file) if run.passes else f"{run.file}\nThe filters leave it out.")
         name = "/".join([*folders_of(run.file, self._root), run.file.name])
         return name if role == Role.DisplayRole else None
 

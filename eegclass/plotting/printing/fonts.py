@@ -96,9 +96,8 @@ def with_fonts(svg: bytes, texts: Iterable[Text]) -> bytes:
     used: dict[tuple[str, bool], set[str]] = defaultdict(set)
     for text in texts:
         for character in text.get_text().replace("\n", ""):
-            used[_family_of(character) or PREFERRED[-1], text.get_fontweight() == 700].add(
-                character
-            )
+            family, bold = _family_of(character) or PREFERRED[-1], text.get_fontweight() == 700
+            used[family, bold].add(character)
     faces = "".join(
         f'@font-face{{font-family:"{family}";font-weight:{700 if bold else 400};'
         f"src:url(data:font/woff;base64,{_woff(_file(family, bold), characters)})}}"

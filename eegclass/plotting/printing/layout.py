@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import ceil
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from eegclass.plotting.colours import Scale
@@ -31,14 +30,6 @@ NARROWEST_BY_HAND, LARGEST_MAP = 13, 21
 NAME_ROW = 1.05  # from one name on an axis to the next
 SMALLEST_NAME = 5  # points: the least that journals accept
 INSIDE = 0.75, 0.55  # a legend may cover this much of a plot's width and height
-
-
-class Words(NamedTuple):
-    x: float
-    y: float
-    text: str
-    size: float
-    bold: bool = False
 
 
 class Bar(NamedTuple):
@@ -214,7 +205,6 @@ class Page:
     height: float = 0
     frames: list[Frame] = field(default_factory=list)
     bars: list[Bar] = field(default_factory=list)
-    words: list[Words] = field(default_factory=list)
     panels: list[tuple[float, float, float, float]] = field(default_factory=list)  # x, y, w, h
 
 
@@ -230,7 +220,7 @@ def lay_out(figure: Printable, width: float, font: float) -> Page:
 
 def _place_panels(page: Page, composite: Composite, font: float, width: float) -> float:
     """Panels that would be too narrow side by side stand one above the other."""
-    letters, top, gap = iter(ascii_uppercase), float(MARGIN), 2 * GAP * font
+    top, gap = float(MARGIN), 2 * GAP * font
     narrowest = font * (NARROWEST_BY_HAND if composite.by_hand else NARROWEST_PANEL)
     for panels in composite.rows:
         stacked = min(panel.width for panel in panels) * width < narrowest
@@ -240,8 +230,7 @@ def _place_panels(page: Page, composite: Composite, font: float, width: float) -
             level = _level(row, font, rooms, tallest) if len(row) > 1 else 0
             left, bottoms = float(MARGIN), []
             for panel, room, most in zip(row, rooms, tallest, strict=True):
-                page.words.append(Words(left, top, next(letters), 1.35 * font, bold=True))
-                below = top + 1.3 * font
+                below = top + 1.3 * font  # under its letter
                 bottoms.append(_place(page, panel.figure, font, left, below, room, most, level))
                 page.panels.append((left, top, room, bottoms[-1] - top))
                 left += room + gap

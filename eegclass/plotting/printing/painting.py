@@ -1,6 +1,7 @@
 """Paints a laid-out page with matplotlib."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from eegclass.plotting.printing.fonts import font_for, height_of, printable, wid
 from eegclass.plotting.printing.layout import PAD, SMALL, TICK, Bar, Frame, Lettering, Page
 
 POINTS_PER_PIXEL = 0.6  # with a font of 8 points
+LETTER = 1.35  # the size of a panel's letter, in font sizes
 LEAST_SHRINK = 0.5  # of texts that would run into each other
 
 
@@ -34,8 +36,9 @@ def paint(drawing: Drawing, page: Page, font: float) -> None:
         _plot(add_axes(frame.x, frame.y, frame.width, frame.height), frame, page.width)
     for bar in page.bars:
         _colour_bar(drawing, add_axes(bar.x, bar.y, layout.BAR * font, bar.height), bar, font)
-    for x, y, text, size, bold in page.words:
-        _write(drawing.text(x / page.width, 1 - y / page.height, "", va="top"), text, size, bold)
+    for letter, (x, y, _, _) in zip(ascii_uppercase, page.panels, strict=False):
+        artist = drawing.text(x / page.width, 1 - y / page.height, "", va="top")
+        _write(artist, letter, LETTER * font, bold=True)
 
 
 def _write(artist: Text, text: str, size: float, bold: bool = False) -> None:
@@ -155,7 +158,7 @@ def _mark(axes: Axes, frame: Frame, mark: marks.Mark, order: float) -> Any:
                 if "\n" in text:
                     artist.set_verticalalignment("center")
                 artist.set(zorder=order, clip_on=frame.plot.axes)
-                _write(artist, text, size, mark.bold)
+                _write(artist, text, size)
         case marks.Span():
             axes.axvspan(mark.start, mark.stop, fc=PAPER["faint"], alpha=0.2, zorder=order)
     return None
