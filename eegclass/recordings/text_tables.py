@@ -58,7 +58,7 @@ def glance(path: Path, sheet: str | None = None) -> Layout:
     else:
         lines = _first_lines(path)
         delimiter = _delimiter(lines)
-    rows = [_cells(line, delimiter) for line in lines]
+    rows = [cells_of(line, delimiter) for line in lines]
     first = _first_data_row(path, rows)
     names, header = _header(rows, first)
     data = [row for row in rows[first:] if any(row) and not COMMENT.match(row[0])]
@@ -100,7 +100,7 @@ def _delimiter(lines: list[str]) -> str:
     return str(dialect.delimiter)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def cells_of(line: str, delimiter: str) -> list[str]:
     line = line.strip() if delimiter == " " else line
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]

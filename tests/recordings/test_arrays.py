@@ -252,3 +252,34 @@ def test_a_text_table_under_any_suffix(tmp_path):
         found = open_recording(tmp_path / name, Reading(rate=100, unit="uV"))
         np.testing.assert_allclose(signal(found), LONG)
     assert len(find_recordings([tmp_path])) == 3
+
+
+def open_with_labels(folder, heading, row):
+    np.save(folder / "a.npy", X)
+    lines = [*heading, *(row.format(n=n, y=y) for n, y in enumerate(Y))]
+    (folder / "labels.csv").write_text("\n".join(lines), encoding="utf-8")
+    reading = Reading(rate=100, labels=folder / "labels.csv", axes="trial,channel,time")
+    return open_recording(folder / "a.npy", reading)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row", "name"),
+    [
+        ([",label"], "{n},{y}", "{y}"),
+        (["trial;Condition;rt"], "{n};hand {y};0,5", "hand {y}"),
+        (["label,"], "{y},", "{y}"),
+        ([], "{y}\t", "{y}"),
+        (["label"], '"hand; {y}, fast"', "hand; {y}, fast"),
+    ],
+)
+def test_labels_as_a_spreadsheet_or_pandas_saves_them(tmp_path, heading, row, name):
+    recording = open_with_labels(tmp_path, heading, row)
+    assert recording.events.name == tuple(name.format(y=y) for y in Y)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"), [([], "{n},{y}"), (["label,target"], "{y},{n}"), (["label"], "hand,{y}")]
+)
+def test_labels_in_an_uncertain_column_are_refused(tmp_path, heading, row):
+    with pytest.raises(InputError, match=r"labels\.csv has several columns"):
+        open_with_labels(tmp_path, heading, row)

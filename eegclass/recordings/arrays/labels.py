@@ -1,6 +1,7 @@
 """The classes of trials, samples or events: from a variable, or from a file of their own."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from eegclass.recordings.arrays.conventions import read_contents
 from eegclass.recordings.arrays.variables import Array, Contents, key_of
 from eegclass.recordings.guard import reading_of
 from eegclass.recordings.readers import is_array_file
+from eegclass.recordings.text_tables import cells_of
 from eegclass.text import decoded
 
 TRIGGERS = r"trig|triggers?|markers?|stim|stimuli"
@@ -66,7 +68,7 @@ def _from_text(file: Path) -> Array:
     if len(lines) == 1:
         lines = re.split(r"[\s,;]+", lines[0])
     if any(re.search(r"[,;\t]", line) for line in lines):
-        raise InputError(f"{file.name} has several columns. Save the labels alone, one a line.")
+        lines = _label_column(file, lines)
     cells = [line.strip().strip('"') for line in lines]
     if cells and re.fullmatch(LABELS, key_of(cells[0])) and cells[0] not in cells[1:]:
         cells = cells[1:]
@@ -74,6 +76,24 @@ def _from_text(file: Path) -> Array:
         return np.array([cell or "nan" for cell in cells], dtype=float)
     except ValueError:
         return np.array(cells)
+
+
+def _label_column(file: Path, lines: list[str]) -> list[str]:
+    """The only column that holds anything, or the only one with a heading such as "label"."""
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(lines))
+    delimiter = next((mark for mark in "\t;" if mark in unquoted), ",")
+    rows = [cells_of(line, delimiter) for line in lines]
+    columns = list(zip_longest(*rows, fillvalue=""))
+    found = [column for column in columns if any(column)]
+    if len(found) > 1 and len(rows[0]) == len(columns):
+        headed = (column for column in found if column[0] not in column[1:])
+        found = [column for column in headed if re.fullmatch(LABELS, key_of(column[0]))]
+    if len(found) != 1:
+        raise InputError(
+            f'{file.name} has several columns. Name just one of them "label", or save the labels '
+            "alone, one a line."
+        )
+    return list(found[0])
 
 
 def class_names(
