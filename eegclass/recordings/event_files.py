@@ -212,7 +212,7 @@ def _from_table(path: Path, source: Source, layout: Layout, onset: int) -> Field
     elif end is not None:
         ends = _onsets(path, source, layout, frame[end], f"{names[end]} {names[onset]}")[0]
         seconds = (ends - samples) / source.rate
-    if untimed := int(np.isnan(samples).sum()):
+    if untimed := int((~np.isfinite(samples)).sum()):
         source.notes.append(f"{path.name} has {counted(untimed, 'row')} without a time.")
     timing = {onset, length, end, _first(names, (r"sample$",))}
     others = [number for number, name in enumerate(names) if number not in timing and name]

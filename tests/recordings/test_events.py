@@ -280,3 +280,11 @@ def test_fif_names_in_other_scripts_and_a_channel_named_all(tmp_path):
     recording = opened(tmp_path / "names_raw.fif")
     assert recording.events.name == ("顔", "Дом")
     assert len(recording.channels) == 2
+
+
+@pytest.mark.parametrize("onset", ["", "NaN", "inf", "-inf"])
+def test_a_row_of_an_events_file_without_a_time_gets_a_note(cropped, tmp_path, onset):
+    (tmp_path / "a.csv").write_text(f"onset,label\n1,a\n{onset},b\n3,c\n", encoding="utf-8")
+    recording = opened(tmp_path / "a_raw.fif", events=tmp_path / "a.csv")
+    assert events_of(recording) == [(100, "a"), (300, "c")]
+    assert "a.csv has 1 row without a time." in recording.notes
