@@ -116,3 +116,14 @@ def test_a_row_for_each_channel_of_each_trial_is_refused(table):
     rows = pd.DataFrame(noise(180, 10)).add_prefix("v").assign(channel=NAMES * 60)
     with pytest.raises(InputError, match="names a channel in each row"):
         table(rows, rate=100)
+
+
+def test_a_long_table_that_has_lost_its_channel_names_is_refused(table, epochs):
+    rows = epochs.to_data_frame(long_format=True, verbose="error").assign(channel=None)
+    with pytest.raises(InputError, match=r'a\.csv names no channel under "channel"'):
+        table(rows)
+
+
+def test_one_channel_needs_no_name_in_a_long_table(table):
+    rows = pd.DataFrame({"time": np.arange(600) / 100, "channel": None, "value": SIGNAL[0]})
+    assert (table(rows).rate, table(rows).samples) == (100, 600)

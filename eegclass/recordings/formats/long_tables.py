@@ -33,6 +33,7 @@ def widened(path: Path, labels: list[str], frame: Any, decimal: str) -> Wide | N
     """The table with a column for each channel, or None if it is not a long table."""
     channel = _channel_column(labels, frame)
     if channel is None:
+        _refuse_unnamed_channels(path, labels, frame)
         return None
     frame = frame[frame[channel].notna()].copy()
     for number, label in enumerate(labels):
@@ -87,6 +88,18 @@ def _channel_column(labels: list[str], frame: Any) -> int | None:
         if (named and is_text) or (has_value and (named or (sites and not GROUPING.search(words)))):
             found.append((not is_text, not named, number))
     return min(found)[2] if found else None
+
+
+def _refuse_unnamed_channels(path: Path, labels: list[str], frame: Any) -> None:
+    """Without their names, the channels' values would be read as one faster channel."""
+    words = dict(enumerate(map(words_of, labels)))
+    empty = [n for n in words if _CHANNEL.fullmatch(words[n]) and frame[n].isna().all()]
+    timing = [n for n in words if _ORDER.search(words[n]) or GROUPING.search(words[n])]
+    if empty and timing and any(map(_is_value, labels)) and frame.duplicated(timing).mean() >= 0.5:
+        raise InputError(
+            f'{path.name} names no channel under "{labels[empty[0]]}", though it has several '
+            "values for each time. Fill in that column."
+        )
 
 
 def _is_text(cells: Any) -> bool:
