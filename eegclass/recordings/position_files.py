@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eegclass.errors import InputError
 from eegclass.recordings.channels import clean_name, words_of
 from eegclass.recordings.guard import reading_of
 from eegclass.recordings.positions import as_position
@@ -49,6 +50,11 @@ def _places(path: Path) -> Mapping[str, Any]:
             if suffix_of(path) == ".ced":  # EEGLAB's x points at the nose, and its y to the left
                 axes = [-axes[1], axes[0], axes[2]]
             return dict(zip(frame[label], np.column_stack(axes), strict=True))
+        if {"x", "y"} <= set(names) and "z" not in names and layout.width == 3:
+            raise InputError(
+                f'{path.name} has no column "z". Give each place on the head as '
+                "x, y and z, not in a flat layout."
+            )
     from mne.channels import read_custom_montage
 
     return opened_as(path, suffix_of(path), (), read_custom_montage).get_positions()["ch_pos"]

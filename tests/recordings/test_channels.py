@@ -92,3 +92,9 @@ def test_positions_with_the_nose_on_x_are_turned_and_wrong_ones_set_aside(tmp_pa
     recording = recording_of(tmp_path, names, positions=tmp_path / "cap.csv")
     np.testing.assert_allclose(list(positions(recording).values()), list(usual.values()), atol=1e-4)
     assert bool(recording.notes) == mirrored
+
+
+def test_a_flat_layout_is_refused_for_what_it_lacks(tmp_path):
+    (tmp_path / "cap.csv").write_text("name,x,y\nC3,-0.5,0\nC4,0.5,0\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r'cap\.csv has no column "z"'):
+        recording_of(tmp_path, ["C3", "C4"], positions=tmp_path / "cap.csv")
