@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from eegclass import work
 from eegclass.errors import InputError, one_of
@@ -241,3 +241,8 @@ WRITERS: dict[str, Callable[[Table], bytes]] = {"csv": Table.csv, "xlsx": excel,
 
 def table_bytes(table: Table, format: str) -> bytes:
     return WRITERS[one_of(WRITERS, format, "table format")](table)
+
+
+def known(values: ArrayLike) -> list[float | None]:
+    """Numbers as the tables hold them: NaN is None."""
+    return [None if value != value else value for value in np.asarray(values, float).tolist()]

@@ -14,10 +14,9 @@ from eegclass.cli.options import (
     require_out,
 )
 from eegclass.questions import question
-from eegclass.settings import Request
 
 if TYPE_CHECKING:
-    from eegclass.comparison import Comparison, Pipeline
+    from eegclass.comparison import Comparison
     from eegclass.questions.answer import Focus
 
 
@@ -48,6 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
     request = request_from(arguments)
 
     from eegclass.cli.terminal import print_results, progress_bar
+    from eegclass.comparison import Cache, Comparison, Pipeline
+    from eegclass.comparison.cache import FOR_QUESTIONS
+    from eegclass.comparison.steps import full_comparison
     from eegclass.output.tables import table_file_name
     from eegclass.questions.answer import Focus
 
@@ -59,7 +61,11 @@ def run(arguments: argparse.Namespace) -> None:
         from eegclass.saved_models.format import require_model_place
 
         require_model_place(arguments.save_model)
-    pipeline, table = _compare(request, arguments)
+    pipeline = Pipeline(request, Cache(FOR_QUESTIONS))
+    with progress_bar():
+        if arguments.rows:  # refuse an unknown one before anything is classified
+            Focus.on(Comparison(request, pipeline.design, pipeline.rows), pipeline, arguments.rows)
+        table = work.last(full_comparison(pipeline))
     focus = Focus.on(table, pipeline, arguments.rows, moment=arguments.moment)
     try:
         print_results(table)
@@ -70,20 +76,6 @@ def run(arguments: argparse.Namespace) -> None:
         print(said)
     if out:
         print(f"Wrote the {'report, ' if arguments.report else ''}tables and figures to {out}")
-
-
-def _compare(request: Request, arguments: argparse.Namespace) -> tuple["Pipeline", "Comparison"]:
-    from eegclass.cli.terminal import progress_bar
-    from eegclass.comparison import Cache, Comparison, Pipeline
-    from eegclass.comparison.cache import FOR_QUESTIONS
-    from eegclass.comparison.steps import full_comparison
-    from eegclass.questions.answer import Focus
-
-    pipeline = Pipeline(request, Cache(FOR_QUESTIONS))
-    with progress_bar():
-        if arguments.rows:  # refuse an unknown one before anything is classified
-            Focus.on(Comparison(request, pipeline.design, pipeline.rows), pipeline, arguments.rows)
-        return pipeline, work.last(full_comparison(pipeline))
 
 
 def _write(arguments: argparse.Namespace, table: "Comparison", focus: "Focus") -> str:

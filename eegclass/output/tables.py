@@ -20,8 +20,7 @@ from eegclass.comparison.results import class_probabilities
 from eegclass.errors import InputError, one_of
 from eegclass.files import relative
 from eegclass.studies import Plan, Study
-from eegclass.studies.results import known
-from eegclass.table import WRITERS, Blocks, Cells, Table, table_bytes
+from eegclass.table import WRITERS, Blocks, Cells, Table, known, table_bytes
 
 AUC_COLUMNS = *CELL, "trials", "auc", "sd", "ci_low", "ci_high", "p", "p_corrected"
 MORE_COLUMNS = "fold_mean", *Accuracy._fields

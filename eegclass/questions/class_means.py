@@ -44,12 +44,12 @@ DECIBELS = "0 dB is 1 µV²/Hz."
 AtMoment = Callable[[float, float], Answer]  # as `Answer.at`: the first number is in seconds
 
 
-def class_averages(pipeline: Pipeline, channel: str, moment: float | None = None) -> Figure:
+def class_averages(pipeline: Pipeline, channel: str) -> Figure:
     """One small plot of a channel: its evoked responses or, for pieces, its spectra."""
     if not timed_to_events(pipeline):
         return Figure([spectrum_means(pipeline).classes_plot(channel)], "class-spectra")
     plot = evoked_means(pipeline).classes_plot(channel)
-    return Figure(_with_moments([plot], moment), "class-averages")
+    return Figure(_with_moments([plot]), "class-averages")
 
 
 def _with_moments(plots: Sequence[Plot], moment: float | None = None) -> list[Plot]:

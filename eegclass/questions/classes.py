@@ -15,12 +15,13 @@ from eegclass.plotting.colours import SEQUENTIAL, Scale, ink_on, series_colour
 from eegclass.plotting.marks import Axis, Figure, Image, Mark, Plot, Texts
 from eegclass.plotting.roc import Shown, roc_plot
 from eegclass.questions.answer import Answer, Focus
-from eegclass.questions.arrays import Dimension, Labelled, long_table
+from eegclass.questions.arrays import Dimension, Labelled
 from eegclass.questions.group import Group
 from eegclass.questions.plots import POINTS, points_plot
-from eegclass.table import Table
+from eegclass.table import Table, known
 
 REST, MEAN = "the rest", "mean of classes"
+COLUMNS = *CELL, "class", "auc", "sd", "recall"
 MOST_WRITTEN = 12  # classes whose counts fit in the cells
 
 
@@ -131,7 +132,7 @@ def classes_table(report: ClassReport) -> Table:
         for (name, result), recall in zip(report.each.items(), report.recall, strict=False)
     ]
     rows.append((*cell, None, report.mean.auc, report.mean.sd, float(report.recall.mean())))
-    return Table("classes", (*CELL, "class", "auc", "sd", "recall"), rows)
+    return Table("classes", COLUMNS, rows)
 
 
 def probabilities_table(report: ClassReport) -> Table:
@@ -156,14 +157,13 @@ def confusion_table(counts: NDArray[np.intp], names: Sequence[str]) -> Table:
 def of_group(group: Group) -> Answer:
     auc, recall = group.arrays["auc"], group.arrays["recall"]
     names = [None if name == MEAN else name for name in auc.dimensions[1].labels]
-    columns = {"auc": auc.mean().values, "sd": auc.sd(), "recall": recall.mean().values}
-    table = long_table("classes", auc.dimensions[1:], columns, group.cell._asdict())
-    rows = [(*group.cell, name, *row[-3:]) for name, row in zip(names, table.rows, strict=True)]
+    numbers = np.c_[auc.mean().values, auc.sd(), recall.mean().values]
+    rows = [(*group.cell, name, *known(own)) for name, own in zip(names, numbers, strict=True)]
     counts = np.nansum(group.arrays["trials"].values, 0).astype(np.intp)
     plots = [points_plot(auc, group.title), points_plot(recall, "")]
     figures = [
         Figure(plots, "classes", 1, group.caption(POINTS)),
         _confusions(counts, group.classes, "Held-out trials, summed over participants."),
     ]
-    tables = replace(table, rows=rows), confusion_table(counts, group.classes)
+    tables = Table("classes", COLUMNS, rows), confusion_table(counts, group.classes)
     return Answer(figures, [*tables, group.each_table("auc", "recall")])

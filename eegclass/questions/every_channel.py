@@ -44,10 +44,10 @@ def every_channel(focus: Focus) -> Iterator[Answer]:
     yield Answer([figure], of_rows=True, arrays=arrays)
 
 
-def every_channel_figure(table: Comparison, features: str, selected: Sequence[str] = ()) -> Figure:
+def every_channel_figure(table: Comparison, features: str) -> Figure:
     results = table.column(features).values()
     tiles = [Tile(r.row.name, r.auc, *r.points) for r in results if r.row.single]
-    return _tiled(tiles, title_of(table.design, features, table.classifiers[0]), selected)
+    return _tiled(tiles, title_of(table.design, features, table.classifiers[0]), ())
 
 
 def _tiled(tiles: Sequence[Tile], title: str, selected: Sequence[str]) -> Figure:

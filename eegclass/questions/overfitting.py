@@ -26,6 +26,7 @@ from eegclass.statistics.roc import Floats
 from eegclass.table import Table
 
 SHARES = 0.15, 0.3, 0.45, 0.6, 0.8, 1.0  # of each class's training blocks
+ALL_TRIALS = (1.0,)  # as the table's models have: a curve of one step
 PENALTIES = tuple(10.0**power for power in np.arange(-1, 5.5, 0.5).tolist())
 FEWEST_BLOCKS = 2
 TRAINING_DASH = 2
@@ -55,16 +56,14 @@ class Overfit:
 
 
 def training(focus: Focus) -> Iterator[Answer]:
-    gaps = training_gap(
-        focus.pipeline, focus.plain.rows[-MOST_ROWS:], focus.features, focus.classifier
-    )
-    yield _answer(training_gap_figure(gaps), gaps, "training_trials", (1.0,))
+    rows = focus.plain.rows[-MOST_ROWS:]
+    gaps = learning_curve(focus.pipeline, rows, focus.features, focus.classifier, ALL_TRIALS)
+    yield _answer(training_gap_figure(gaps), gaps, "training_trials", ALL_TRIALS)
 
 
 def learning(focus: Focus) -> Iterator[Answer]:
-    curves = learning_curve(
-        focus.pipeline, focus.plain.rows[-MOST_ROWS:], focus.features, focus.classifier
-    )
+    rows = focus.plain.rows[-MOST_ROWS:]
+    curves = learning_curve(focus.pipeline, rows, focus.features, focus.classifier)
     yield _answer(learning_figure(curves), curves, "training_trials", SHARES)
 
 
@@ -103,20 +102,6 @@ def _on_grid(curve: Overfit, step: str, grid: Sequence[float]) -> list[Floats]:
     ]
 
 
-def training_gap(
-    pipeline: Pipeline, rows: Sequence[Row], features: str, classifier: str | None = None
-) -> list[Overfit]:
-    """The table's models on their own training trials and held out: curves of one step."""
-    return _by_size(pipeline, rows, features, classifier, (1.0,))
-
-
-def learning_curve(
-    pipeline: Pipeline, rows: Sequence[Row], features: str, classifier: str | None = None
-) -> list[Overfit]:
-    """The same test trials, with models trained on ever more whole blocks of each class."""
-    return _by_size(pipeline, rows, features, classifier, SHARES)
-
-
 def penalty_curve(pipeline: Pipeline, rows: Sequence[Row], features: str) -> list[Overfit]:
     """The logistic model under each penalty. Reading off the best would flatter it: see `tune`."""
     train, settings = pipeline.design.folds.train, pipeline.settings
@@ -131,22 +116,24 @@ def penalty_curve(pipeline: Pipeline, rows: Sequence[Row], features: str) -> lis
     return _each(pipeline, rows, ("penalty", features), curve)
 
 
-def _by_size(
+def learning_curve(
     pipeline: Pipeline,
     rows: Sequence[Row],
     features: str,
-    classifier: str | None,
-    shares: tuple[float, ...],
+    classifier: str,
+    shares: tuple[float, ...] = SHARES,
 ) -> list[Overfit]:
-    name, design = classifier or pipeline.settings.classifier[0], pipeline.design
+    """The same test trials, with models trained on ever more whole blocks of each class."""
+    design = pipeline.design
     masks = _growing(design.folds, design.trials.label, shares, pipeline.settings.seed)
     sizes = np.array([mask.sum(1).mean() for mask in masks])
+    steps = [(mask, pipeline.settings) for mask in masks]
 
     def curve(row: Row) -> Overfit:
-        aucs = _aucs(pipeline, row, features, name, [(mask, pipeline.settings) for mask in masks])
-        return Overfit(Cell(row.name, features, name), sizes, *aucs, float(sizes[-1]))
+        aucs = _aucs(pipeline, row, features, classifier, steps)
+        return Overfit(Cell(row.name, features, classifier), sizes, *aucs, float(sizes[-1]))
 
-    return _each(pipeline, rows, ("sizes", shares, features, name), curve)
+    return _each(pipeline, rows, ("sizes", shares, features, classifier), curve)
 
 
 def _each(
@@ -222,8 +209,7 @@ def training_gap_figure(gaps: Sequence[Overfit]) -> Figure:
 
 
 def learning_figure(curves: Sequence[Overfit]) -> Figure:
-    most = max((curve.steps[-1] for curve in curves), default=1)
-    across = Axis("Training trials", (0, 1.04 * most))
+    across = Axis("Training trials", (0, 1.04 * max(curve.steps[-1] for curve in curves)))
     marks = _curves(curves, [curve.steps for curve in curves], across)
     return Figure([Plot(marks, across, _auc_axis(curves), "Learning curve")], "learning-curve")
 

@@ -12,9 +12,10 @@ from eegclass.features import spectra
 from eegclass.plotting.colours import SEQUENTIAL, VERMILION, Scale, series_colour
 from eegclass.plotting.marks import Axis, Boxes, Figure, Image, Line, Mark, Plot, Points
 from eegclass.plotting.scalp import scalp_figure
+from eegclass.questions.signals import centred
 from eegclass.recordings import Channel, Recording
 from eegclass.settings import Request
-from eegclass.table import Table
+from eegclass.table import Table, known
 from eegclass.trials import Trials, cut_trials
 from eegclass.trials.excerpts import fitting_filter, fitting_signal, thinning_of
 from eegclass.trials.source import plan_for_traces, traces
@@ -97,7 +98,7 @@ def quality_table(found: Quality) -> Table:
             float(trials.onset[trial]),
             trials.classes[trials.label[trial]],
             why,
-            *(None if np.isnan(span) else span for span in found.spans[:, trial].tolist()),
+            *known(found.spans[:, trial]),
         )
         for trial, why in enumerate(found.dropped)
     ]
@@ -114,7 +115,7 @@ def before_and_after(
     first = round(start * recording.rate)
     last = first + round(seconds * recording.rate)
     before, after = (
-        _centred(traces(recording, plan, file, plan.mixing(file, names, only), first, last))
+        centred(traces(recording, plan, file, plan.mixing(file, names, only), first, last))
         for only in ("reference", None)
     )
     change = np.nan_to_num(before - after).std(axis=1)
@@ -133,11 +134,6 @@ def before_and_after(
     if not change.any():
         said = ["Nothing is removed beyond the filter and the reference.", *plan.notes]
     return Figure([Plot(marks, x, y)], "before-and-after", caption=" ".join(said))
-
-
-def _centred(signal: NDArray[np.float32]) -> NDArray[np.float32]:
-    known = np.maximum(np.isfinite(signal).sum(axis=1, keepdims=True), 1, dtype=np.float32)
-    return signal - np.nansum(signal, axis=1, keepdims=True) / known
 
 
 @dataclass(frozen=True, eq=False)

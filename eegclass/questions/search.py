@@ -277,15 +277,10 @@ def of_group(group: Group) -> Answer:
     shares = {str(name): s for name, s in zip(channels.labels, own.mean(0), strict=True) if s}
     plots = [curves_plot(people, group.title), _chosen(shares, enough)]
     orders = [
-        (
-            subjects.labels[person],
-            folds.labels[fold],
-            int(places[person, fold, channel]),
-            channels.labels[channel],
-        )
-        for person, fold, channel in sorted(
-            np.argwhere(places > 0).tolist(), key=lambda at: (*at[:2], places[*at])
-        )
+        (subjects.labels[person], folds.labels[fold], place, channels.labels[channel])
+        for person, fold in np.ndindex(places.shape[:2])
+        for place, channel in enumerate(np.argsort(places[person, fold]), 1)
+        if places[person, fold, channel] > 0
     ]
     tables = (
         long_table("search", people.dimensions[1:], {"auc": aucs, "sd": sd}),

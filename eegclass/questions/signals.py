@@ -42,9 +42,13 @@ def traces(recording: Recording, request: Request, start: float, length: float) 
         edges = np.linspace(0, values.shape[1], MOST_POINTS // 2, endpoint=False).astype(int)
         ends = [extreme.reduceat(values, edges, 1) for extreme in (np.minimum, np.maximum)]
         times, values = np.repeat(times[edges], 2), np.stack(ends, -1).reshape(len(values), -1)
-    known = np.isfinite(values)
-    mean = np.where(known, values, 0).sum(1) / np.maximum(known.sum(1), 1)
-    return Traces(recording, channels, (start, start + length), times, values - mean[:, None])
+    return Traces(recording, channels, (start, start + length), times, centred(values))
+
+
+def centred(signal: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Each channel less its mean, which leaves out missing values."""
+    counts = np.maximum(np.isfinite(signal).sum(axis=1, keepdims=True), 1)
+    return signal - np.nansum(signal, axis=1, keepdims=True) / counts
 
 
 @dataclass(frozen=True, eq=False)

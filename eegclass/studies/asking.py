@@ -1,7 +1,7 @@
 """A question for the whole group: each participant answers it, and its group rule sums them up."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from dataclasses import astuple, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -34,16 +34,6 @@ class Asked(NamedTuple):
     features: str | None
     classifier: str
     target: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class Contribution:
-    """The plain data of one participant's answer."""
-
-    arrays: Mapping[str, Labelled]
-    row: str
-    notes: Sequence[str]
-    method: str
 
 
 def require_answerable(plan: Plan, names: Iterable[str]) -> None:
@@ -141,7 +131,7 @@ def _spelled(study: Study, typed: str) -> str:
 
 def _contributions(
     study: Study, asked: Asked, workers: Workers, store: Store
-) -> tuple[dict[str, Contribution], list[str]]:
+) -> tuple[dict[str, Answer], list[str]]:
     """In the order of the study, and a sentence for whoever has none."""
     store.start()
     people = [each for each in study.plan.participants if each.subject in study.subjects]
@@ -167,30 +157,25 @@ def _contributions(
     return {subject: found[subject] for subject in keys if subject in found}, left_out
 
 
-def contribute(asked: Asked, participant: Participant) -> Attempt[Contribution]:
-    """A worker's part. It computes no table and no permutations, which the group does not need."""
+def contribute(asked: Asked, participant: Participant) -> Attempt[Answer]:
+    """A worker's part. It keeps the answer's plain data, and needs no table or permutations."""
 
-    def answer(request: Request, recordings: list[Recording]) -> Contribution:
+    def answer(request: Request, recordings: list[Recording]) -> Answer:
         pipeline = Pipeline(request, Cache(FOR_QUESTIONS), recordings).but(permutations=0)
         pipeline = pipeline.with_usable_combinations()[0]
         table = Comparison(pipeline.request, pipeline.design, pipeline.rows)
         rows = asked.rows
-        if "rows" in question(asked.name).reads.split():
-            rows = tuple(_present(rows, pipeline)) or rows
+        if "rows" in question(asked.name).reads.split():  # this participant may lack some
+            usable = {*table.row_names, *combinable(rows, table.channels)[0]}
+            rows = tuple(row for row in rows if row in usable) or rows
         focus = Focus.on(table, pipeline, rows, asked.features, asked.classifier, asked.target)
         own = question(asked.name).last_answer(focus)
-        return Contribution(own.arrays, own.row, tuple(own.notes), own.method)
+        return Answer([], arrays=own.arrays, row=own.row, notes=own.notes, method=own.method)
 
     return with_usable_runs(participant, answer)
 
 
-def _present(rows: Sequence[str], pipeline: Pipeline) -> Iterator[str]:
-    names = {row.name for row in pipeline.rows}
-    usable = combinable(rows, pipeline.design.trials.channels)[0]
-    return (row for row in rows if row in names or row in usable)
-
-
-def _packed(own: Contribution) -> tuple[dict[str, Any], dict[str, Any]]:
+def _packed(own: Answer) -> tuple[dict[str, Any], dict[str, Any]]:
     labels = {
         name: ([astuple(each) for each in a.dimensions], a.title, a.chance, a.two_sided)
         for name, a in own.arrays.items()
@@ -199,9 +184,10 @@ def _packed(own: Contribution) -> tuple[dict[str, Any], dict[str, Any]]:
     return about, {name: array.values for name, array in own.arrays.items()}
 
 
-def _unpacked(about: dict[str, Any], values: Mapping[str, Any]) -> Contribution:
+def _unpacked(about: dict[str, Any], values: Mapping[str, Any]) -> Answer:
     arrays = {
         name: Labelled(values[name], tuple(Dimension(*each) for each in dimensions), *rest)
         for name, (dimensions, *rest) in about["labels"].items()
     }
-    return Contribution(arrays, *about["words"])
+    row, notes, method = about["words"]
+    return Answer([], arrays=arrays, row=row, notes=notes, method=method)

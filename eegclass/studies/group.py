@@ -16,7 +16,8 @@ from eegclass.statistics.estimates import CROSS_VALIDATION
 from eegclass.statistics.group import sign_flips, t_test
 from eegclass.statistics.roc import Flags
 from eegclass.studies.pairing import over_participants
-from eegclass.studies.results import Floats, Study, known
+from eegclass.studies.results import Floats, Study
+from eegclass.table import known
 
 KINDS_BY_ROW = f"{KINDS}, by row"
 OTHER_COMBINATIONS = "other combinations against best channel"

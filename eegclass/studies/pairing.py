@@ -17,7 +17,8 @@ from eegclass.settings.study import DESIGNS
 from eegclass.statistics import holm
 from eegclass.statistics.estimates import one_sided
 from eegclass.statistics.group import mean_and_sd, sign_flips, t_test
-from eegclass.studies.results import Floats, GroupResult, known
+from eegclass.studies.results import Floats, GroupResult
+from eegclass.table import known
 from eegclass.words import counted, listed, natural
 
 CURVE_STEPS = 100

@@ -21,7 +21,7 @@ from eegclass.recordings import Recording, open_recording
 from eegclass.settings import Reading, Request
 from eegclass.settings.fields import by_file
 from eegclass.statistics.roc import pooled_labels
-from eegclass.studies.plan import Participant
+from eegclass.studies.plan import Participant, Plan
 from eegclass.studies.results import MOST_STEPS, Floats, Outcome, Problem
 from eegclass.studies.workers import Lost, Made, Pace, Workers
 from eegclass.trials import Trials
@@ -203,3 +203,13 @@ def duplicates(digests: Mapping[str, Sequence[str]]) -> dict[str, str]:
         else:
             owners |= dict.fromkeys(own, subject)
     return reasons
+
+
+def problems_of(
+    plan: Plan, problems: Mapping[str, Sequence[str]], copies: Mapping[str, str]
+) -> tuple[tuple[str, str], ...]:
+    """A participant and what of theirs was left out, in the order of the plan."""
+    subjects = (participant.subject for participant in plan.participants)
+    return tuple(
+        (s, text) for s in subjects for text in (*problems.get(s, ()), copies.get(s)) if text
+    )

@@ -27,6 +27,10 @@ class Participant:
     group: str = ""
     traits: tuple[tuple[str, str], ...] = ()  # a column of the table of participants, and its value
 
+    def but(self, **settings: object) -> "Participant":
+        request = self.request.but(settings=self.request.settings.but(**settings))
+        return replace(self, request=request)
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from eegclass.comparison import Cell, Control, Evidence, Pair, ResultTable, Row, Scored
 from eegclass.comparison.held_out import HeldOut
@@ -21,6 +21,7 @@ from eegclass.statistics import LEVEL
 from eegclass.statistics.estimates import curve_band
 from eegclass.statistics.group import mean_and_sd, t_test
 from eegclass.studies.plan import Plan
+from eegclass.table import known
 from eegclass.words import counted
 from eegclass.work import remembered
 
@@ -368,8 +369,3 @@ class Study(ResultTable[GroupResult]):
             for places, outcome in zip(self._places[1], self.outcomes, strict=True)
             for place in np.flatnonzero(places == self.index[cell]).tolist()
         ]
-
-
-def known(values: ArrayLike) -> list[float | None]:
-    """Numbers as the tables hold them: NaN is None."""
-    return [None if value != value else value for value in np.asarray(values, float).tolist()]

@@ -17,7 +17,7 @@ from eegclass.questions.classifiers import (
 )
 from eegclass.questions.components import component_curve, components_figure
 from eegclass.questions.every_channel import every_channel_figure
-from eegclass.questions.overfitting import learning_curve, penalty_curve, training_gap
+from eegclass.questions.overfitting import learning_curve, penalty_curve
 from eegclass.questions.relevance import relevance_figure, relevance_maps
 from eegclass.questions.search import forward_search, search_figure
 from eegclass.questions.signals import signals, signals_figure, traces, traces_figure
@@ -38,7 +38,7 @@ def gallery(pipeline, table):
         roc.roc_figure(table),
         comparison_figure(table, selected=[single.name]),
         auc_maps(table, [single.name]),
-        every_channel_figure(table, "both", [single.name]),
+        every_channel_figure(table, "both"),
         pinned_figure(shown, "What the pins share", panels=True),
         pairs.fold_by_fold_figure(shown[:2]),
         pairs.matrix_figure(shown),
@@ -50,8 +50,8 @@ def gallery(pipeline, table):
         calibration_figure(results[0]),
         model.trace_figure(fitted, 3),
         multiclass.confusion_figure(report),
-        overfitting.training_gap_figure(training_gap(pipeline, rows, "both")),
-        overfitting.learning_figure(learning_curve(pipeline, rows[-2:], "both")),
+        overfitting.training_gap_figure(learning_curve(pipeline, rows, "both", "logistic", (1.0,))),
+        overfitting.learning_figure(learning_curve(pipeline, rows[-2:], "both", "logistic")),
         overfitting.penalty_figure(penalty_curve(pipeline, rows[-2:], "both")),
         relevance_figure(relevance_maps(pipeline, "both")),
         search_figure(last(forward_search(pipeline, "both", most=3))),

@@ -7,13 +7,13 @@ from sklearn.preprocessing import StandardScaler
 
 from eegclass.plotting.printing.drawing import figure_bytes
 from eegclass.questions.overfitting import (
+    ALL_TRIALS,
     SHARES,
     _growing,
     learning_curve,
     learning_figure,
     penalty_curve,
     penalty_figure,
-    training_gap,
     training_gap_figure,
 )
 from tests.statistics.designs import pipeline_of, planted, pooled_by_hand, shuffled, table_of
@@ -42,7 +42,7 @@ def test_both_aucs_under_a_penalty_match_scikit_learn(pipeline):
 
 
 def test_noise_is_learned_by_heart(pipeline):
-    gaps = training_gap(pipeline, pipeline.rows[2:], "waveform")
+    gaps = learning_curve(pipeline, pipeline.rows[2:], "waveform", "logistic", ALL_TRIALS)
     assert gaps[2].name == "C3"
     assert gaps[2].training.mean() > 0.7 > 0.6 > gaps[2].held_out.mean()
     assert training_gap_figure(gaps).plots[0].y.ticks[2] == (2, "C3")
@@ -50,7 +50,7 @@ def test_noise_is_learned_by_heart(pipeline):
 
 def test_the_learning_curve_rises_to_the_table(pipeline):
     result = table_of(pipeline).column("waveform")["all"]
-    (curve,) = learning_curve(pipeline, [result.row], "waveform")
+    (curve,) = learning_curve(pipeline, [result.row], "waveform", "logistic")
     assert curve.steps[-1] == 90
     assert curve.held_out[0].mean() < result.auc - 0.05
     assert curve.held_out[-1] == pytest.approx(result.auc)
@@ -71,5 +71,5 @@ def test_held_out_files_and_three_classes(classifier):
     options = {"features": "waveform", "classifier": classifier}
     for each in pipeline_of(a, test=[b], **options), pipeline_of(a, b, scheme="by-file", **options):
         result = table_of(each).column("waveform")["all"]
-        (curve,) = learning_curve(each, [result.row], "waveform")
+        (curve,) = learning_curve(each, [result.row], "waveform", classifier)
         assert curve.held_out[-1] == pytest.approx(result.auc)

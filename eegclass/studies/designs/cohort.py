@@ -13,7 +13,7 @@ from eegclass.errors import InputError
 from eegclass.features import Recipe, extract
 from eegclass.settings import Extraction, Request
 from eegclass.studies.designs.member import Cutting, Member, survey
-from eegclass.studies.participant import attempts, duplicates
+from eegclass.studies.participant import Attempt, attempts, duplicates, problems_of
 from eegclass.studies.plan import Participant, Plan
 from eegclass.studies.store import Store, key_of
 from eegclass.studies.workers import Item, Lost, Made, Pace, Workers
@@ -54,15 +54,17 @@ class Cohort:
 
 
 def gather(plan: Plan, workers: Workers, store: Store) -> Cohort:
-    found = _Survey(plan, workers)
-    members, notes, request = found.members(), found.notes, plan.request
+    found, notes = _read_alike(plan, workers)
+    everyone, request = plan.participants, plan.request
+    members = [member for p in everyone if (member := found[p.subject].made)]
+    copies = duplicates({member.subject: member.digests for member in members})
+    members = [member for member in members if member.subject not in copies]
     if members:
         members, on_channels = _on_one_grid(members)
         kept, on_rows = combinable(request.settings.combine, members[0].trials.channels)
         request = request.but(settings=request.settings.but(combine=kept))
         notes = [*notes, *on_channels, *on_rows]
-    everyone = plan.participants
-    problems = tuple((p.subject, text) for p in everyone for text in found.problems[p.subject])
+    problems = problems_of(plan, {subject: own.problems for subject, own in found.items()}, copies)
     keys = [(store.key(p.subject, p.request), p.group) for p in everyone]
     runs = [(member.subject, member.trials.files, member.read) for member in members]
     key = key_of(plan.design, plan.groups, keys, runs)
@@ -70,65 +72,37 @@ def gather(plan: Plan, workers: Workers, store: Store) -> Cohort:
 
 
 def with_eyes_regressed(plan: Plan) -> Plan:
-    def regressed(request: Request) -> Request:
-        return request.but(settings=request.settings.but(eyes="regress"))
-
-    everyone = tuple(replace(p, request=regressed(p.request)) for p in plan.participants)
-    return replace(plan, request=regressed(plan.request), participants=everyone)
+    request = plan.request.but(settings=plan.request.settings.but(eyes="regress"))
+    everyone = tuple(participant.but(eyes="regress") for participant in plan.participants)
+    return replace(plan, request=request, participants=everyone)
 
 
-class _Survey:
+def _read_alike(plan: Plan, workers: Workers) -> tuple[dict[str, Attempt[Member]], list[str]]:
     """Everyone is read, and again if they have a higher rate or longer trials than another."""
+    found: dict[str, Attempt[Member]] = {}
 
-    def __init__(self, plan: Plan, workers: Workers) -> None:
-        self._plan, self._workers = plan, workers
-        self._cutting = Cutting(labelled=plan.design == "across")
-        self._found: dict[str, Member] = {}
-        self.problems: dict[str, tuple[str, ...]] = {}
-        self.notes: list[str] = []
+    def read(participants: Sequence[Participant], cutting: Cutting) -> list[Member]:
+        """Gives everyone who is usable, whether read now or before."""
+        pace = Pace("Read", len(participants), workers)
+        found.update(attempts(partial(survey, cutting=cutting), participants, workers, pace))
+        return [attempt.made for attempt in found.values() if attempt.made]
 
-    def members(self) -> list[Member]:
-        everyone = self._plan.participants
-        self._read(everyone)
-        self._to_one_rate()
-        self._to_one_length()
-        members = [self._found[p.subject] for p in everyone if p.subject in self._found]
-        copies = duplicates({member.subject: member.digests for member in members})
-        for subject, reason in copies.items():
-            self.problems[subject] += (reason,)
-        return [member for member in members if member.subject not in copies]
-
-    def _to_one_rate(self) -> None:
-        if len(rates := {member.trials.rate for member in self._found.values()}) > 1:
-            self.notes.append(
-                f"The sampling rates differ, so all recordings are resampled to {min(rates):g} Hz."
-            )
-            self._cutting = replace(self._cutting, rate=min(rates))
-            self._read([m.participant for m in self._found.values() if m.trials.rate > min(rates)])
-
-    def _to_one_length(self) -> None:
-        """Longer trials are cut anew: shortened after filtering, they would see their future."""
-        members = list(self._found.values())
-        if len({member.trials.tmax for member in members}) < 2:
-            return
+    cutting, notes = Cutting(labelled=plan.design == "across"), []
+    members = read(plan.participants, cutting)
+    if len(rates := {member.trials.rate for member in members}) > 1:
+        lowest = min(rates)
+        notes.append(
+            f"The sampling rates differ, so all recordings are resampled to {lowest:g} Hz."
+        )
+        cutting = replace(cutting, rate=lowest)
+        members = read([m.participant for m in members if m.trials.rate > lowest], cutting)
+    if len({member.trials.tmax for member in members}) > 1:
         shortest = min((member.trials for member in members), key=lambda each: each.tmax)
-        self.notes.append(f"Trials differ in length, so all are cut to {shortest.duration:.3g} s.")
-        again = []
-        for member in members:
-            if member.trials.tmax > shortest.tmax and not member.trials.in_pieces:
-                request = member.participant.request
-                request = request.but(settings=request.settings.but(tmax=shortest.tmax))
-                again.append(replace(member.participant, request=request))
-        self._read(again)
-
-    def _read(self, participants: Sequence[Participant]) -> None:
-        pace = Pace("Read", len(participants), self._workers)
-        task = partial(survey, cutting=self._cutting)
-        for subject, attempt in attempts(task, participants, self._workers, pace):
-            self.problems[subject] = attempt.problems
-            self._found.pop(subject, None)
-            if attempt.made:
-                self._found[subject] = attempt.made
+        notes.append(f"Trials differ in length, so all are cut to {shortest.duration:.3g} s.")
+        # Longer trials are cut anew: shortened after filtering, they would see their future.
+        longer = [m for m in members if m.trials.tmax > shortest.tmax and not m.trials.in_pieces]
+        read([member.participant.but(tmax=shortest.tmax) for member in longer], cutting)
+    return found, notes
 
 
 def _on_one_grid(members: Sequence[Member]) -> tuple[list[Member], list[str]]:

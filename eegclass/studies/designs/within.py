@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from eegclass.studies.participant import analyse, attempts, duplicates
+from eegclass.studies.participant import analyse, attempts, duplicates, problems_of
 from eegclass.studies.plan import Plan
 from eegclass.studies.results import Outcome, Study
 from eegclass.studies.store import Store
@@ -20,9 +20,7 @@ def each_alone(plan: Plan, workers: Workers, store: Store) -> Generator[Study]:
     def so_far() -> Study:
         copies = duplicates({s: outcomes[s].digests for s in order if s in outcomes})
         subjects = tuple(s for s in order if s in outcomes and s not in copies)
-        found = tuple(
-            (s, text) for s in order for text in (*problems.get(s, ()), copies.get(s)) if text
-        )
+        found = problems_of(plan, problems, copies)
         return Study(plan, tuple(outcomes[s] for s in subjects), subjects, found, reused)
 
     def keep(outcome: Outcome) -> None:
