@@ -64,14 +64,13 @@ def merged_notes(notes: Mapping[str, Sequence[str]]) -> list[str]:
             owners.setdefault(around, []).append(owner)
     merged = []
     for around, names in owners.items():
-        if len(around) > 1:
-            merged.append(
-                (names[0] if len(names) == 1 else f"each of {listed(names, 4)}").join(around)
-            )
+        if len(around) > 1:  # the note names its owner
+            owner = names[0] if len(names) == 1 else f"each of {listed(names, 4)}"
+            merged.append(owner.join(around))
+        elif len(names) == len(notes):
+            merged.append(around[0])
         else:
-            merged.append(
-                around[0] if len(names) == len(notes) else f"{listed(names, 4)}: {around[0]}"
-            )
+            merged.append(f"{listed(names, 4)}: {around[0]}")
     return [f"E{note[1:]}" if note.startswith("each of ") else note for note in merged]
 
 

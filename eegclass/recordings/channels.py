@@ -49,9 +49,8 @@ class Stated(NamedTuple):
 
 def clean_name(label: str) -> str:
     """`Fc5.` → `FC5`, `EEG Fp1-REF` → `Fp1`, `EEG FPZ-CZ` → `Fpz-Cz`."""
-    name = " ".join("".join(c if c.isprintable() else " " for c in composed(label)).split()).strip(
-        ". "
-    )
+    printable = "".join(c if c.isprintable() else " " for c in composed(label))
+    name = " ".join(printable.split()).strip(". ")
     name = _SUFFIX.sub("", _PREFIX.sub("", name))
     return "-".join(standard_name(part.strip(". ")) or part for part in name.split("-"))
 

@@ -101,13 +101,17 @@ def set_apart(source: Source) -> None:
             source.breaks.append(start)
         elif name in bad and (length > 1 or "BAD" in name or name.startswith("Bad Interval")):
             source.bad_spans.append((start, start + max(1, length)))
-            source.breaks += [start, start + length] if name.lower() == _SKIP else []
+            if name.lower() == _SKIP:
+                source.breaks += [start, start + length]
         else:
             kept.append(row)
             continue
         removed.add((start, events.duration[row]))
+    if not removed:
+        return
+    # The other fields lose the events at those times, unless a kept event is there too.
     removed -= {(events.sample[row], events.duration[row]) for row in kept}
-    for field, other in source.fields.items() if len(kept) < len(events.name) else ():
+    for field, other in source.fields.items():
         times = enumerate(zip(other.sample, other.duration, strict=True))
         rows = kept if field == main else [row for row, time in times if time not in removed]
         source.fields[field] = _subset(other, rows)
@@ -167,7 +171,8 @@ def field_values(events: Events, field: Events) -> list[str]:
     values: list[str] = []
     for sample, count in Counter(events.sample.tolist()).items():
         there = at_sample.get(sample, [])
-        values += (
-            there if len(there) == count else [there[0] if len(set(there)) == 1 else ""] * count
-        )
+        if len(there) == count:
+            values += there
+        else:
+            values += [there[0] if len(set(there)) == 1 else ""] * count
     return values

@@ -12,7 +12,7 @@ from eegclass.errors import InputError
 from eegclass.recordings.recording import CutShort, Recording
 from eegclass.work import Shared
 
-Step = TypeVar("Step", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 _LOGGERS = ("mne", "pyxdf.pyxdf", "XMLType")
 
 
@@ -75,12 +75,12 @@ def saying_if_cut_short(notes: Iterable[str]) -> Iterator[None]:
         raise
 
 
-def refusals_name_cut_files(step: Step) -> Step:
+def refusals_name_cut_files(function: Function) -> Function:
     """`saying_if_cut_short`, for a function whose first argument is the recordings."""
 
-    @wraps(step)
+    @wraps(function)
     def guarded(recordings: Sequence[Recording], *more: Any, **named: Any) -> Any:
         with saying_if_cut_short(note for each in recordings for note in each.notes):
-            return step(recordings, *more, **named)
+            return function(recordings, *more, **named)
 
-    return cast(Step, guarded)
+    return cast(Function, guarded)

@@ -15,6 +15,8 @@ from eegclass.recordings.recording import Channel
 
 Position = tuple[float, float, float]
 HEAD_RADIUS = 0.095
+_FEWEST_FOR_SPHERE = 12  # electrodes
+_PATCH_THICKNESS = 0.2  # the SD along the electrodes' thinnest axis, as a share of the radius
 _OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 _EARS = {
     "A1": (-0.97, 0.0, -0.24),
@@ -125,11 +127,11 @@ def _on_head(
 
 def _centre(points: NDArray[np.float64]) -> NDArray[np.float64]:
     """The centre c of the best sphere, from |p|² = 2 p·c + k. A patch of scalp cannot tell it."""
+    if len(points) < _FEWEST_FOR_SPHERE:
+        return np.zeros(3)
     size = np.median(np.linalg.norm(points, axis=1))
-    if (
-        len(points) < 12
-        or np.linalg.svd(points - points.mean(0))[1][-1] < 0.2 * size * len(points) ** 0.5
-    ):
+    thickness = np.linalg.svd(points - points.mean(0))[1][-1] / len(points) ** 0.5
+    if thickness < _PATCH_THICKNESS * size:
         return np.zeros(3)
     design = np.column_stack([2 * points, np.ones(len(points))])
     return np.linalg.lstsq(design, (points**2).sum(axis=1))[0][:3]

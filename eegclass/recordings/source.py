@@ -52,6 +52,11 @@ class Source:
         return self.samples_at(seconds) if self.samples_at else seconds * self.rate
 
 
+def check_header(path: Path, channels: int, signal_bytes: int) -> None:
+    """`check_size`, before the rate and the length are known."""
+    check_size(path, channels, samples=min(1, signal_bytes), rate=1)
+
+
 def check_size(path: Path, channels: int, samples: int, rate: float) -> None:
     """Refuse a header that describes nothing, or more than any EEG recording holds."""
     if channels < 1 or samples < 1:

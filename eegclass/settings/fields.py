@@ -103,19 +103,18 @@ class Reading(Frozen):
 
         They never share a file of labels: it would fit any recording with as many trials.
         """
-        own: dict[str, Sequence[str | Path]] = (
-            {"events": self.events} if len(self.events) > 1 else {}
-        )
         readings = [self] * recordings
-        for name, values in (own | {"labels": self.own_labels}).items():
-            if values and len(values) != recordings:
-                files = counted(len(values), f"{name} file")
+        own_events = self.events if len(self.events) > 1 else ()
+        for name, values in ("events", own_events), ("labels", self.own_labels):
+            if not values:
+                continue
+            if len(values) != recordings:
+                verb = "is" if len(values) == 1 else "are"
                 raise InputError(
-                    f"There {'are' if values[1:] else 'is'} {files} for "
+                    f"There {verb} {counted(len(values), f'{name} file')} for "
                     f"{counted(recordings, 'recording')}. Give one for each, in the same order."
                 )
-            if values:
-                readings = [r.but(**{name: v}) for r, v in zip(readings, values, strict=True)]
+            readings = [r.but(**{name: v}) for r, v in zip(readings, values, strict=True)]
         return readings
 
     @property

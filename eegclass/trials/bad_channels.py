@@ -83,9 +83,8 @@ def _spectra(
 ) -> tuple[NDArray[np.complex64], NDArray[np.floating]]:
     samples = probes.shape[2]
     centred = probes - probes.mean(axis=2, keepdims=True)
-    return fft.rfft(centred * np.hanning(samples).astype(np.float32)), fft.rfftfreq(
-        samples, 1 / rate
-    )
+    tapered = centred * np.hanning(samples).astype(np.float32)
+    return fft.rfft(tapered), fft.rfftfreq(samples, 1 / rate)
 
 
 def _best_correlation(spectra: NDArray[np.complex64]) -> NDArray[np.floating]:

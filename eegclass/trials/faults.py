@@ -55,11 +55,13 @@ def _spike(trials: Trials) -> Iterator[Fault]:
     some = np.unique(np.linspace(0, len(trials) - 1, SPIKE_TRIALS).astype(int))
     signal = trials.data[np.ix_(np.array(eeg), some)]
     suspects = np.flatnonzero(np.ptp(signal.mean(axis=1), axis=1) > SPIKE_SIZE)
+    if not len(suspects):
+        return
     signal = signal[suspects] - np.median(signal[suspects], axis=2, keepdims=True)
     shared = abs(np.median(signal, axis=1))  # (suspects, samples): what most trials have
     peaks = shared.max(axis=1)
     seconds = np.sum(shared > peaks[:, None] / 2, axis=1) / trials.rate
-    usual = np.median(abs(signal).reshape(len(signal), -1 if len(signal) else 1), axis=1)
+    usual = np.median(abs(signal), axis=(1, 2))
     spiked = (peaks > np.maximum(SPIKE_SIZE, SPIKE_TIMES * usual)) & (seconds <= SPIKE_LONGEST)
     if not spiked.any():
         return

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from eegclass.recordings.recording import Recording, composed
@@ -57,9 +58,7 @@ def groupings(recordings: Sequence[Recording]) -> list[dict[str, list[str]]]:
     ):
         groups = {word: words[word] for word in sorted(chosen, key=natural)}
         members = sorted(groups.values())
-        each_once = sorted(f for files in members for f in files) == sorted(
-            file_classes(recordings)
-        )
+        each_once = sorted(chain(*members)) == sorted(file_classes(recordings))
         if each_once and all(sorted(other.values()) != members for other in found):
             found.append(groups)
     return found

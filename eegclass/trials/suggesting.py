@@ -21,6 +21,8 @@ START = re.compile(r"32779|(?=.*(trial|stim)).*(start|begin|onset).*", re.IGNORE
 END = re.compile(r"32780|(?=.*(trial|stim)).*(end|stop|offset).*", re.IGNORECASE)
 SHORTEST_MARKED_TRIAL = 1.0  # seconds; a briefer stimulus is over before its response
 MOST_CONDITIONS = 8  # a field with more values holds measurements
+BALANCED = 0.7  # the rarer condition's count, as a share of the other's
+NAMED_ALIKE = 0.5  # of the letters of two conditions' names agree
 ENOUGH_BLOCKS = 5  # of a class, for time not to stand in for it
 
 
@@ -79,9 +81,12 @@ def suggest_classes(
     the `sequence` of events. A marker of every trial's start, or of the rest before it, is as
     frequent as several conditions together.
     """
+    if len(choices) < 2:
+        return None
+    if len(choices) == 2:
+        first, second = choices
+        return first, second
     names = sorted(choices, key=natural)
-    if len(names) <= 2:
-        return (next(iter(choices)), list(choices)[1]) if len(names) == 2 else None
 
     def keep(better: list[str]) -> list[str]:
         return better if len(better) >= 2 else names
@@ -99,7 +104,8 @@ def suggest_classes(
     def likeness(pair: tuple[str, str]) -> tuple[float, ...]:
         fewer, more = sorted(choices[name] for name in pair)
         stem = sum(a == b for a, b in zip(*pair, strict=False)) / max(map(len, pair))
-        return fewer / more > 0.7, stem >= 0.5, min(blocks(pair), ENOUGH_BLOCKS), fewer
+        balanced, named_alike = fewer / more > BALANCED, stem >= NAMED_ALIKE
+        return balanced, named_alike, min(blocks(pair), ENOUGH_BLOCKS), fewer
 
     def blocks(pair: tuple[str, str]) -> int:
         turns = sorted((row, name) for name in pair for row in rows.get(name, ()))

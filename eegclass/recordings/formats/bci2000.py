@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import make_events
 from eegclass.recordings.recording import Events
-from eegclass.recordings.source import Frames, Source, check_size, ends_early, read_in_spans, spans
+from eegclass.recordings.source import (
+    Frames,
+    Source,
+    check_header,
+    check_size,
+    ends_early,
+    read_in_spans,
+    spans,
+)
 from eegclass.recordings.triggers import Runs, add_triggers, runs_of, trigger_events
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -36,7 +44,7 @@ def read(path: Path, reading: Reading) -> Source:
     with path.open("rb") as file:
         sizes = dict(re.findall(r"(\w+)= *(\S+)", decoded(file.readline(1000))))
         header_length, count = int(sizes["HeaderLen"]), int(sizes["SourceCh"])
-        check_size(path, count, min(1, path.stat().st_size - header_length), 1)
+        check_header(path, count, path.stat().st_size - header_length)
         header = decoded(file.read(header_length - file.tell()))
     parameters = dict(_PARAMETER.findall(header))
     state_bytes = int(sizes.get("StatevectorLen") or sizes["StateVectorLength"])

@@ -13,7 +13,7 @@ from eegclass.recordings.mne_private import stated_units
 from eegclass.recordings.positions import standard_name
 from eegclass.recordings.recording import CutShort
 from eegclass.recordings.siblings import sibling, suffix_of
-from eegclass.recordings.source import Source, check_size, cut_short
+from eegclass.recordings.source import Source, check_header, cut_short
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
 from eegclass.settings.fields import MICROVOLTS
@@ -37,7 +37,7 @@ def read(path: Path, reading: Reading) -> Source:
             f"{path.name} needs its signal file, {_entry(header, 'DataFile')}, which is missing. "
             "Put it in the same folder."
         )
-    check_size(path, count, min(1, signal.stat().st_size), 1)
+    check_header(path, count, signal.stat().st_size)
     markers = _part(path, _entry(header, "MarkerFile"), (".vmrk", ".amrk"))
     # MNE insists on lower-case suffixes, and drops the markers that show a signal to be cut short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

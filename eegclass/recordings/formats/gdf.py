@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify
 from eegclass.recordings.events import make_events
-from eegclass.recordings.source import Frames, Source, check_size, read_in_spans
+from eegclass.recordings.source import Frames, Source, check_header, check_size, read_in_spans
 from eegclass.recordings.triggers import add_triggers
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -94,7 +94,7 @@ def _header(path: Path) -> Header:
         version = float(fixed[4:8])
         old = version < 1.9
         records, numerator, denominator, count = struct.unpack_from("<q2IH", fixed, 236)
-        check_size(path, count, min(1, path.stat().st_size - 256 * (count + 1)), 1)
+        check_header(path, count, path.stat().st_size - 256 * (count + 1))
         signals = np.frombuffer(file.read(256 * count), _signal_layout(count, old=old))[0]
     length = int.from_bytes(fixed[184:192], "little")
     if not old:

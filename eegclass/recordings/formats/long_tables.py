@@ -175,9 +175,8 @@ def _check_whole(
     moment, sample = _group_numbers(rows[timing]), _group_numbers(rows[keys])
     by_moment = pd.DataFrame({"sample": sample, "channel": rows[channel]}).groupby(moment)
     several = by_moment["sample"].transform("nunique") > 1
-    fit_together = by_moment["channel"].transform("nunique") == by_moment["channel"].transform(
-        "size"
-    )
+    channels = by_moment["channel"]
+    fit_together = channels.transform("nunique") == channels.transform("size")
     if (split := several & fit_together).any():
         raise InputError(
             f"Line {split.idxmax()} of {path.name} and the other channels' rows for that time "

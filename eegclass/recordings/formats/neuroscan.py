@@ -16,6 +16,8 @@ from eegclass.recordings.source import Source, check_size
 from eegclass.settings import Reading
 
 _UNLIKE = 10  # leftovers step at least this many times more, or less, than the signal before them
+_LIVELY = 0.2  # of the lower halves must move from sample to sample, or the signal shows nothing
+_STILL, _ALIKE = 0.05, 0.5  # how often the upper halves move, as a share of the lower ones
 _COMPARED = 256  # samples on each side of the stated end
 
 
@@ -88,9 +90,11 @@ def _evident_width(glimpse: bytes, channels: int) -> int | None:
         return None
     halves = np.frombuffer(glimpse, "<i2", 2 * channels * frames).reshape(frames, channels, 2)
     lower, upper = (np.abs(np.diff(halves.astype(int), axis=0)) > 1).mean(axis=(0, 1))
-    if lower < 0.2:
+    if lower < _LIVELY:
         return None
-    return 4 if upper < 0.05 * lower else 2 if upper > 0.5 * lower else None
+    if upper < _STILL * lower:
+        return 4
+    return 2 if upper > _ALIKE * lower else None
 
 
 def _roughness(values: NDArray[np.integer], channels: int, block: int) -> float:

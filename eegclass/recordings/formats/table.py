@@ -21,7 +21,7 @@ from eegclass.recordings.formats.columns import (
 from eegclass.recordings.formats.headsets import description_of
 from eegclass.recordings.formats.long_tables import widened
 from eegclass.recordings.recording import CutShort, Events
-from eegclass.recordings.source import Source, check_size, in_memory
+from eegclass.recordings.source import Source, check_header, check_size, in_memory
 from eegclass.recordings.spreadsheets import SIGNAL_ROWS, is_spreadsheet, sheet_lengths
 from eegclass.recordings.text_tables import Layout, as_numbers, glance, lines_of, load, numbers
 from eegclass.recordings.triggers import with_emotiv_markers
@@ -97,7 +97,7 @@ def _check_shape(path: Path, layout: Layout) -> None:
             f"{path.name} has {layout.width:,} columns and only {len(layout.rows)} rows. "
             "Save it with a row for each sample and a column for each channel."
         )
-    check_size(path, layout.width, 1, 1)
+    check_header(path, layout.width, path.stat().st_size)
 
 
 def _samples_only(
