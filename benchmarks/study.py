@@ -18,7 +18,7 @@ from measuring import print_head, print_row, span, usage
 
 from eegclass.recordings.simulation import simulate_raw
 from eegclass.settings.file import make_request
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.request import Assignment, StudyChoices
 from eegclass.studies import Store, Workers, plan_study, run_study
 from eegclass.studies.workers import Processes
 

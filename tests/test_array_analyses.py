@@ -12,7 +12,7 @@ from scipy.io import savemat
 import eegclass
 from eegclass.cli import main
 from eegclass.settings.file import make_request
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.studies.plan import plan_study
 from eegclass.trials import parse_class
 

@@ -13,7 +13,7 @@ from eegclass.output.tables import each_auc_table
 from eegclass.project.storage import Project, load_project, save_project
 from eegclass.project.workspace import Pin, Workspace
 from eegclass.settings.file import make_request, read_settings, settings_text
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from tests.studies.people import crowd, studied
 
 

@@ -28,7 +28,7 @@ from eegclass.output.tables import (
 )
 from eegclass.questions.answer import Answer
 from eegclass.settings.file import make_choices, make_request
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.statistics.prevalence import Prevalence
 from eegclass.studies import (
     GroupResult,

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from eegclass import work
 from eegclass.cli.options import Refusals, add_analysis, add_questions, request_from, require_out
 from eegclass.settings.file import make_choices
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.words import counted, listed
 from eegclass.work import Watcher
 

@@ -16,7 +16,7 @@ from eegclass.output.folder import study_inputs
 from eegclass.project.kept import KeptStudy
 from eegclass.project.studies import kept_or_run
 from eegclass.settings import Reading, Request
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.studies import Plan, Study, plan_study, usual_store, workers_for
 from eegclass.studies.grouping import list_runs, with_groups
 from eegclass.studies.listing import participant_columns, participants_table

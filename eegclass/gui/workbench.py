@@ -19,7 +19,7 @@ from eegclass.gui.views.pinned import PinnedView
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import STRETCH, across, button, card, down, holding, label, splitter
 from eegclass.project.people import pool_words
-from eegclass.settings.study import DESIGNS
+from eegclass.settings.request import DESIGNS
 from eegclass.words import counted
 
 PINS = "Pins"

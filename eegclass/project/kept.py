@@ -11,7 +11,7 @@ from eegclass.plotting.printing.style import DOUBLE, Style
 from eegclass.settings import Reading, Request
 from eegclass.settings.catalogue import COMBINERS, CONCATENATED
 from eegclass.settings.model import Frozen, Names
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 
 MOST_STUDIES = 6  # in one project; the one that was finished longest ago gives way
 Value = bool | int | float | str | None

@@ -14,7 +14,7 @@ from eegclass.project.visiting import visit
 from eegclass.project.workspace import Workspace
 from eegclass.recordings.readers import main_file
 from eegclass.recordings.siblings import stem_of
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.request import Assignment, StudyChoices
 from eegclass.studies.grouping import token
 from eegclass.studies.naming import common_folder, homes
 from eegclass.trials.trials import FEWEST_TRIALS

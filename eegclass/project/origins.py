@@ -10,7 +10,7 @@ from eegclass.project.workspace import Workspace
 from eegclass.questions.answer import Focus
 from eegclass.settings import Reading, Request
 from eegclass.settings.fields import PER_RECORDING
-from eegclass.settings.study import Assignment
+from eegclass.settings.request import Assignment
 from eegclass.studies import Study
 
 FOCUS_OPTIONS = [field.name for field in fields(Focus) if field.default is not MISSING]

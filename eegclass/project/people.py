@@ -7,7 +7,7 @@ from pathlib import Path
 from eegclass.project.workspace import Workspace
 from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.request import Assignment, StudyChoices
 from eegclass.studies.grouping import list_runs
 from eegclass.studies.naming import Run
 from eegclass.words import counted, listed

@@ -12,7 +12,7 @@ from eegclass.settings import Marks, Reading, Request, Settings
 from eegclass.settings.cells import GroupPin
 from eegclass.settings.fields import PER_RECORDING
 from eegclass.settings.model import File, Files, Frozen, Names
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.words import listed
 
 STEPS = 200

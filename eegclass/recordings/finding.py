@@ -9,7 +9,7 @@ from typing import Any
 
 from eegclass.recordings.arrays.variables import may_hold_signal
 from eegclass.recordings.channels import clean_name, words_of
-from eegclass.recordings.formats.openvibe import is_openvibe
+from eegclass.recordings.formats.headsets import is_openvibe
 from eegclass.recordings.positions import standard_name
 from eegclass.recordings.readers import (
     EDF,

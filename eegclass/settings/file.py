@@ -14,8 +14,7 @@ from eegclass.files import reading, spelled_out, with_stray_bytes
 from eegclass.settings.catalogue import preset as preset_values
 from eegclass.settings.fields import Settings
 from eegclass.settings.recognising import Analysed, carried_over, same_file
-from eegclass.settings.request import MARK_OPTIONS, Marks, Request
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import MARK_OPTIONS, Marks, Request, StudyChoices
 from eegclass.words import listed
 
 FORMAT = 2

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from eegclass.recordings.recording import composed
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.studies.listing import participants_table, read_groups
 from eegclass.studies.naming import Run, alike, common_folder, folders_of, guess_runs
 

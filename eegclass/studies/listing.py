@@ -10,7 +10,7 @@ from eegclass.files import absolute, reading
 from eegclass.recordings import find_recordings
 from eegclass.recordings.bids import read_table
 from eegclass.recordings.text_tables import glance, text_of
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.request import Assignment, StudyChoices
 from eegclass.studies.naming import alike, common_folder
 from eegclass.table import unguarded
 from eegclass.text import decoded

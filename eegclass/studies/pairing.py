@@ -13,7 +13,7 @@ from eegclass.plotting.marks import Axis, Figure, Line, Mark, Plot, Points
 from eegclass.settings import Settings
 from eegclass.settings.cells import GroupPin
 from eegclass.settings.model import spoken
-from eegclass.settings.study import DESIGNS
+from eegclass.settings.request import DESIGNS
 from eegclass.statistics import holm
 from eegclass.statistics.estimates import one_sided
 from eegclass.statistics.group import mean_and_sd, sign_flips, t_test

@@ -9,7 +9,7 @@ from eegclass.errors import InputError
 from eegclass.settings import Reading, Request
 from eegclass.settings.catalogue import OWN
 from eegclass.settings.fields import by_file
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.studies.grouping import list_runs, split, token, with_groups
 from eegclass.studies.listing import participants_table, read_traits
 from eegclass.studies.naming import CONTROLS, Run, alike, common_folder, homes, rivals

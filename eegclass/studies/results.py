@@ -16,7 +16,7 @@ from eegclass.comparison.result_table import CONFOUNDED, Accuracy, Curve
 from eegclass.files import Stamp
 from eegclass.recordings import Channel
 from eegclass.settings import Request
-from eegclass.settings.study import DESIGNS
+from eegclass.settings.request import DESIGNS
 from eegclass.statistics import LEVEL
 from eegclass.statistics.estimates import curve_band
 from eegclass.statistics.group import mean_and_sd, t_test

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from eegclass.errors import InputError
-from eegclass.settings.study import StudyChoices
+from eegclass.settings.request import StudyChoices
 from eegclass.studies.grouping import list_runs, with_groups
 from eegclass.studies.naming import guess_runs
 from tests.recordings import writers as w

@@ -6,7 +6,7 @@ from eegclass.cli import main
 from eegclass.errors import InputError
 from eegclass.settings import Request
 from eegclass.settings.file import make_choices
-from eegclass.settings.study import Assignment, StudyChoices
+from eegclass.settings.request import Assignment, StudyChoices
 from eegclass.studies import find_study, plan_study
 from eegclass.studies.grouping import list_runs
 from tests.studies.people import record

@@ -26,7 +26,7 @@ from eegclass.gui.widgets import (
     label,
     tip,
 )
-from eegclass.settings.study import DESIGNS, Assignment, StudyChoices
+from eegclass.settings.request import DESIGNS, Assignment, StudyChoices
 from eegclass.studies.grouping import FOLDER
 from eegclass.studies.listing import read_file_table
 from eegclass.studies.naming import Run, alike, common_folder, folders_of

@@ -2,15 +2,18 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eegclass.errors import InputError
 from eegclass.recordings.channels import clean_name, words_of
+from eegclass.recordings.events import make_events
 from eegclass.recordings.positions import standard_name
+from eegclass.recordings.recording import Events
 from eegclass.recordings.siblings import sibling, suffix_of
-from eegclass.recordings.text_tables import Layout
+from eegclass.recordings.source import Source
+from eegclass.recordings.text_tables import Layout, as_numbers
 from eegclass.recordings.units import microvolts_per
 from eegclass.text import decoded
 
@@ -33,6 +36,7 @@ _UNICORN = [
     *(f"Gyroscope {axis}" for axis in "XYZ"),
     *("Battery Level", "Counter", "Validation Indicator", "Trigger"),
 ]
+_OPENVIBE_EVENTS = ["Event Id", "Event Date", "Event Duration"]
 
 
 class Description(NamedTuple):
@@ -146,3 +150,53 @@ def _muse(layout: Layout) -> Description | None:
     """A cap may have these four electrodes too, but beside many others."""
     electrodes = set(filter(standard_name, map(clean_name, layout.names)))
     return Description(layout.names, "uV") if electrodes >= _MUSE and len(electrodes) <= 6 else None
+
+
+def is_openvibe(names: list[str]) -> bool:
+    return names[1:2] == ["Epoch"] and names[0].startswith("Time:")
+
+
+def openvibe_columns(names: list[str]) -> list[int]:
+    """Those that are no channels. `Epoch` mostly numbers the buffers of one signal."""
+    return [number for number, name in enumerate(names) if name in ("Epoch", *_OPENVIBE_EVENTS)]
+
+
+def openvibe_epochs(frame: Any, decimal: str, rate: float) -> list[int]:
+    """The rows at which another epoch starts: none if most buffers follow on without a jump."""
+    starts = np.flatnonzero(np.diff(as_numbers(frame[1], decimal))) + 1
+    steps = np.diff(as_numbers(frame[0], decimal))[starts - 1]
+    jumps = np.abs(steps * rate - 1) > 0.5
+    return starts.tolist() if jumps.sum() > len(jumps) / 2 else []
+
+
+def openvibe_events(
+    path: Path, names: list[str], frame: Any, decimal: str, source: Source
+) -> Events:
+    """A row lists the codes, dates and durations of its stimulations, with colons between them.
+
+    The row is any of the buffer's, so the date says how far from it the stimulation lies. In
+    epochs, a stimulation stands for the whole of the epoch that lists it.
+    """
+    if not set(_OPENVIBE_EVENTS) <= set(names):
+        return make_events([], [], [])
+    cells = frame[[names.index(name) for name in _OPENVIBE_EVENTS]]
+    times = as_numbers(frame[0], decimal)
+    samples: list[float] = []
+    durations, codes = [], []
+    for row in np.flatnonzero(cells.iloc[:, 0].notna()).tolist():
+        lists = [str(cell).replace(",", ".").split(":") for cell in cells.iloc[row]]
+        if len(set(map(len, lists))) > 1:
+            raise InputError(
+                f"Line {frame.index[row]} of {path.name} does not give a date and a duration for "
+                "each of its events. Correct it."
+            )
+        for code, date, duration in zip(*lists, strict=True):
+            if source.epoched:
+                length = source.breaks[0]
+                samples.append(row - row % length)
+                durations.append(length / source.rate)
+            else:
+                samples.append(row + (float(date) - times[row]) * source.rate)
+                durations.append(float(duration))
+            codes.append(code)
+    return make_events(samples, durations, codes)

@@ -10,7 +10,6 @@ import numpy as np
 from eegclass.errors import InputError, MissingSetting, one_of
 from eegclass.recordings.clock import Clock
 from eegclass.recordings.events import lay_out_epochs, make_events
-from eegclass.recordings.formats import openvibe
 from eegclass.recordings.formats.columns import (
     Column,
     clock_of,
@@ -18,7 +17,13 @@ from eegclass.recordings.formats.columns import (
     events_of,
     marker_columns,
 )
-from eegclass.recordings.formats.headsets import description_of
+from eegclass.recordings.formats.headsets import (
+    description_of,
+    is_openvibe,
+    openvibe_columns,
+    openvibe_epochs,
+    openvibe_events,
+)
 from eegclass.recordings.formats.long_tables import widened
 from eegclass.recordings.recording import CutShort, Events
 from eegclass.recordings.source import Source, check_header, check_size, in_memory
@@ -41,8 +46,8 @@ def read(path: Path, reading: Reading) -> Source:
     labels, frame, restarts = described.labels, load(path, layout), list[int]()
     if wide := widened(path, labels, frame, layout.decimal):
         labels, frame, restarts = wide
-    is_openvibe = openvibe.is_openvibe(layout.names)
-    skipped = openvibe.own_columns(labels) if is_openvibe else []
+    openvibe = is_openvibe(layout.names)
+    skipped = openvibe_columns(labels) if openvibe else []
     columns = [c for c in columns_of(labels, frame, layout.decimal) if c.number not in skipped]
     notes: list[str] = []
     rows = frame if wide else _samples_only(path, frame, columns, layout, notes)
@@ -50,8 +55,8 @@ def read(path: Path, reading: Reading) -> Source:
     rate = _rate(path, described.rate, clock, reading, notes)
     source = _signal(path, columns, rows, layout.decimal, described.unit, rate)
     source.notes, source.parts = notes, list(described.parts)
-    if is_openvibe:
-        restarts = openvibe.epoch_starts(rows, layout.decimal, rate)
+    if openvibe:
+        restarts = openvibe_epochs(rows, layout.decimal, rate)
     restarts = source.breaks = restarts or time_restarts
     if clock and not restarts:
         _follow_clock(source, clock)
@@ -62,8 +67,8 @@ def read(path: Path, reading: Reading) -> Source:
         tmin = float(clock.stamps[0]) if clock and time_restarts else 0
         classes = {c.channel.name: rows[c.number].iloc[[0, *restarts]].tolist() for c in markers}
         lay_out_epochs(path, source, restarts[0], tmin, classes)
-    if is_openvibe:
-        stimulations = openvibe.stimulations(path, labels, rows, layout.decimal, source)
+    if openvibe:
+        stimulations = openvibe_events(path, labels, rows, layout.decimal, source)
         source.fields = {"Event Id": stimulations} | source.fields
     elif _ELEMENTS in labels:
         source.fields[_ELEMENTS] = _elements(frame[labels.index(_ELEMENTS)], rows)
