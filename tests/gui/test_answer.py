@@ -61,6 +61,21 @@ def test_the_answer_says_where_and_when_beside_a_large_plot(window, bench):
     assert panel.area.width() >= 320 and all(map(panel.area.contains, panel.legend))
 
 
+def test_where_speaks_of_the_column_that_is_shown(window, tmp_path):
+    window.open_paths([record(tmp_path / "a_raw.fif", 1, strength=4, trials=30)])  # in the spectrum
+    window.settle().settings.change(permutations=39)
+    said = {}
+    for features in "waveform", "spectrum":
+        window.document.selection.select(features=features)
+        bench = window.settle()
+        singles = [r for r in bench.session.table.column(features).values() if r.row.single]
+        best = max(singles, key=lambda result: result.auc)
+        said[features] = bench.view.verdict.where.text.text()
+        assert said[features].endswith(f"{best.row.name}, with {best.auc:.2f}.")
+    assert said["spectrum"].startswith("Above chance in “spectrum”")
+    assert said["waveform"].startswith("No channel") and "see “spectrum”" in said["waveform"]
+
+
 def test_a_fault_is_stated_in_full_and_mended_by_a_click(window, tmp_path):
     from eegclass.recordings.simulation import simulate_raw
 

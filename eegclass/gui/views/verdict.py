@@ -8,13 +8,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from eegclass.comparison import Comparison, ResultTable
+from eegclass.comparison.findings import MOST_NAMES
 from eegclass.comparison.result_table import EYES, Control, Findings
 from eegclass.gui.session import Session
 from eegclass.gui.status import NotesLink
 from eegclass.gui.widgets import STRETCH, across, button, down, holding, in_window_words, label, tip
 from eegclass.settings.catalogue import STACKED
 from eegclass.trials.trials import Remedy
-from eegclass.words import p_text
+from eegclass.words import counted, listed, p_text
 
 LINES = 3  # that are kept free under each title, so that the plots stay put from person to person
 MOST_WARNING_LINES = 7  # beyond these, the warnings scroll
@@ -115,12 +116,27 @@ class Verdict(QWidget):
         _set_role(self.headline, "waiting" if waiting else "verdict")
         self.more.offer(() if waiting else list(map(in_window_words, found.lines)))
         self.more.setText("More…")
-        self.where.say(found.where)
+        self.where.say(where_in(table, features) if table and found.where else "")
         self.combining.say(found.combining, ON_COMBINING)
         session = self._session
         done = not waiting if session.selection.group else session.finished
         self.controls.show_all(table.controls if table else (), not (done or session.trouble))
         self.warnings.show_all(cautions)
+
+
+def where_in(table: ResultTable, features: str) -> str:
+    """Of the column that is shown, whereas the findings speak of the whole table."""
+    singles = sorted((r for r in table.column(features).values() if r.row.single), key=table.rank)
+    best = f"{singles[0].row.name}, with {singles[0].auc:.2f}"
+    if table.no_claim or table.evidence_on(singles[0].cell).p_corrected is None:
+        return f"In “{features}”, the best channel is {best}."
+    if above := [result.row.name for result in singles if table.significant(result)]:
+        share = f"{len(above)} of {counted(len(singles), 'channel')}"
+        names = listed(above, MOST_NAMES)
+        return f"Above chance in “{features}”: {names} ({share}). The best is {best}."
+    elsewhere = [r.cell.features for r in table.in_order if r.row.single and table.significant(r)]
+    hint = f" (but see “{elsewhere[0]}”)" if elsewhere else ""
+    return f"No channel is clearly above chance in “{features}”{hint}. The best is {best}."
 
 
 def on_missing_star(table: ResultTable) -> str:
