@@ -15,9 +15,11 @@ from eegclass.words import with_minus
 
 PAPER = {"ink": "#1c2430", "muted": "#667085", "faint": "#aeb6c2", "paper": "#ffffff"}
 
-# Okabe and Ito's palette, without black and yellow, and with an olive and a violet.
+# For classes: Okabe and Ito's palette, without black and yellow, and with an olive and a violet.
 VERMILION = "#d55e00"
 SERIES = ("#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#999933", "#8f63d2")
+# For channels: one colour of each hue, all clearly apart from those of the first four classes.
+CHANNELS = ("#00b8c8", "#80621f", "#9470f5", "#b82a8c", "#66aa00", "#ff8877")
 COMBINED = ("#d0264f", "#5f7296")  # so that none takes the colour of its channels
 DIVERGING = ("#2166ac", "#6bacd1", "#c9e0ee", "#f6f6f4", "#fbd3b8", "#e5825f", "#b2182b")
 SEQUENTIAL = ("#f6f6f4", "#fde0a8", "#f59b4c", "#cf4a35", "#6e1237")
@@ -33,10 +35,9 @@ PALE, VIVID = 0.15, 0.36
 PALE_MAP = 0.3  # a little more, so that the pattern of a map can still be made out
 FULL_AT = 0.95  # the AUC that has the strongest colour
 
-# With this start value the channels most often seen together (C3, Cz and C4; O1, Oz and O2; the
-# four of a Muse) all differ in colour.
-_HASH_START = 1450
-_SPARE = "#a6761d", "#00b3c2", "#e7298a", "#66a61e"
+# With this start value the channels most often seen together (C3, Cz and C4; Fz, Cz, Pz and Oz;
+# O1, Oz and O2; the four of a Muse; pairs such as F7 and F8) all differ in colour.
+_HASH_START = 381
 _FIXED = {
     "combined": "ink",
     "best channel": COMBINED[0],
@@ -47,7 +48,7 @@ _FIXED = {
 
 def row_colour(name: str) -> str:
     """It follows from the name alone, so a channel keeps it in every view, recording and export."""
-    palette = COMBINED if re.search(r"[+ ]|^[a-z]{4,}$", name) else SERIES
+    palette = COMBINED if re.search(r"[+ ]|^[a-z]{4,}$", name) else CHANNELS
     return (
         _FIXED.get(name) or palette[zlib.crc32(name.lower().encode(), _HASH_START) % len(palette)]
     )
@@ -71,8 +72,10 @@ def _spare(taken: list[str]) -> str:
     def distance(colour: str) -> float:
         return min(math.dist(_rgb(colour), _rgb(other)) for other in taken)
 
-    free = [colour for colour in (*_SPARE, *SERIES) if colour not in taken]
-    return max(free, key=distance, default="muted")
+    for palette in CHANNELS, SERIES[2:], SERIES[:2]:  # the usual two classes' colours go last
+        if free := [colour for colour in palette if colour not in taken]:
+            return max(free, key=distance)
+    return "muted"
 
 
 def _rgb(colour: str) -> bytes:

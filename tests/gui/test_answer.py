@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from itertools import combinations
 from types import SimpleNamespace
 
 import numpy as np
@@ -25,6 +26,7 @@ from eegclass.plotting.colours import (
     lightness,
     row_colour,
     row_colours,
+    series_colour,
 )
 from eegclass.plotting.marks import Axis
 from eegclass.questions import QUESTIONS
@@ -161,6 +163,24 @@ def test_rows_drawn_together_differ_in_colour_and_keep_it_as_others_join(names):
     assert len(set(colours.values())) == len(names)
     assert colours[names[0]] == row_colour(names[0])
     assert row_colours(names[:-1]).items() <= colours.items()
+
+
+def hues_apart(first, second):
+    """In degrees of the colour wheel."""
+    one, other = (QColor(colour).hslHue() for colour in (first, second))
+    return abs((one - other + 180) % 360 - 180)
+
+
+@given(st.lists(st.sampled_from([*CAP, "Cz", "Pz"]), unique=True, min_size=2, max_size=6))
+def test_channels_differ_in_hue_and_take_no_colour_of_a_class(names):
+    colours = row_colours(names).values()
+    assert min(hues_apart(*pair) for pair in combinations(colours, 2)) > 30
+    assert set(colours).isdisjoint(map(series_colour, range(7)))
+
+
+@pytest.mark.parametrize("names", ["Fz Cz Pz Oz", "C3 Cz C4", "O1 Oz O2", "TP9 AF7 AF8 TP10"])
+def test_usual_neighbours_keep_their_own_colours(names):
+    assert row_colours(names.split()) == {name: row_colour(name) for name in names.split()}
 
 
 def test_a_whole_cap_is_named_and_a_denser_one_keeps_the_names_that_matter(application):
