@@ -10,6 +10,7 @@ from eegclass.gui.views import COMPARE, GROUP, PAGES, TABS, Page
 from eegclass.gui.views.view import View
 from eegclass.gui.widgets import across, card, down, label, tip
 
+PADDING, TIGHT_PADDING = 19, 15  # pixels that a page's button adds to its text
 NOT_OF_A_GROUP = "This page shows one participant at a time. Choose someone on the left."
 
 
@@ -38,7 +39,7 @@ class Tabs(QWidget):
         layout.setSpacing(4)
         self.setLayout(layout)
         self.bar.currentChanged.connect(self._on_tab)
-        self.strip.currentTextChanged.connect(self.show_page)
+        self.strip.currentRowChanged.connect(self._on_button)
         self._selection.changed.connect(self._follow_selection)
         self.show_page(COMPARE)
 
@@ -68,6 +69,9 @@ class Tabs(QWidget):
     def _on_tab(self, number: int) -> None:
         self.show_page(TABS[number])
 
+    def _on_button(self, number: int) -> None:
+        self.show_page(self.strip.pages[number].title)
+
     def _follow_selection(self) -> None:
         if self.page.tab == GROUP and not self._selection.group:
             self.show_page(COMPARE)
@@ -78,7 +82,7 @@ class Tabs(QWidget):
 
 
 class _Strip(QListWidget):
-    """Buttons that wrap onto as many lines as they need, so that none is hidden."""
+    """Crowded buttons get short titles and less padding. Then they wrap, so that none is hidden."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,24 +94,29 @@ class _Strip(QListWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._pages: list[Page] = []
+        self.pages: list[Page] = []
 
     def offer(self, offered: list[Page], current: Page) -> None:
         with QSignalBlocker(self):
-            if offered != self._pages:
-                self._pages = offered
+            if offered != self.pages:
+                self.pages = offered
                 self.clear()
-                metrics = self.fontMetrics()
                 for page in offered:
-                    item = QListWidgetItem(page.title, self)
-                    item.setToolTip(tip(page.about))
+                    item = QListWidgetItem(self)
+                    item.setToolTip(tip(f"{page.title}. {page.about}" if page.about else ""))
                     item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                    width = metrics.horizontalAdvance(page.title) + 19
-                    item.setSizeHint(QSize(width, metrics.height() + 10))
                 self._fit()
             self.setCurrentRow(offered.index(current))
 
     def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        needed = sum(metrics.horizontalAdvance(page.title) + PADDING for page in self.pages)
+        crowded = needed >= self.width()
+        for number, page in enumerate(self.pages):
+            text = (page.short or page.title) if crowded else page.title
+            width = metrics.horizontalAdvance(text) + (TIGHT_PADDING if crowded else PADDING)
+            self.item(number).setText(text)
+            self.item(number).setSizeHint(QSize(width, metrics.height() + 10))
         self.doItemsLayout()
         self.scrollToTop()
         self.setFixedHeight(self.visualItemRect(self.item(self.count() - 1)).bottom() + 1)

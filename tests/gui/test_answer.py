@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
@@ -38,7 +39,7 @@ CAP = [
 ]
 
 
-def test_every_analysis_has_a_button_that_can_be_seen(window, tmp_path):
+def test_every_analysis_has_a_button_on_one_line(window, qtbot, tmp_path):
     window.open_paths([record(tmp_path / "a_raw.fif", 1)])
     bench, seen = window.settle(), []
     for tab in TABS:
@@ -46,10 +47,16 @@ def test_every_analysis_has_a_button_that_can_be_seen(window, tmp_path):
         strip = window.settle().tabs.strip
         for item in map(strip.item, range(strip.count())):
             assert strip.viewport().rect().contains(strip.visualItemRect(item))
-            seen.append(item.text())
+            assert strip.visualItemRect(item).top() == 0
+        seen += [page.title for page in strip.pages]
         assert window.size().toTuple() == (1280, 720)
     assert len(seen) == len(set(seen)) == len(PAGES)
     assert {question.title for question in QUESTIONS.values()} < set(seen)
+    bench.show_view("Spectra")
+    strip.setCurrentItem(*strip.findItems("Evoked", Qt.MatchFlag.MatchStartsWith))
+    assert window.settle().tabs.page.title == "Evoked responses"
+    window.resize(1700, 720)
+    qtbot.waitUntil(lambda: strip.currentItem().text() == "Evoked responses")
 
 
 def test_the_answer_says_where_and_when_beside_a_large_plot(window, bench):

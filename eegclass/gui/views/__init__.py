@@ -23,6 +23,12 @@ from eegclass.gui.views.view import View
 from eegclass.questions import QUESTIONS, TOPICS
 
 TABS = DATA, COMPARE, WHEN_AND_WHERE, MODELS, GROUP = (*TOPICS.values(), "Group")
+SHORT_TITLES = {
+    "evoked": "Evoked",
+    "butterfly": "Butterfly",
+    "time-frequency": "Power",
+    "generalisation": "Generalisation",
+}
 
 
 class Page(NamedTuple):
@@ -30,13 +36,15 @@ class Page(NamedTuple):
     title: str
     view: Callable[[Session], View]
     about: str = ""
+    short: str = ""  # for its button, where the titles of its tab do not fit on one line
 
 
 def _questions() -> list[Page]:
-    return [
-        Page(TOPICS[each.topic], each.title, partial(QuestionView, name=name), each.explanation)
-        for name, each in QUESTIONS.items()
-    ]
+    pages = []
+    for name, each in QUESTIONS.items():
+        view, short = partial(QuestionView, name=name), SHORT_TITLES.get(name, "")
+        pages.append(Page(TOPICS[each.topic], each.title, view, each.explanation, short))
+    return pages
 
 
 PAGES = [
