@@ -97,6 +97,16 @@ def test_an_evoked_response_goes_beside_its_roc_curves(window, bench, qtbot, tmp
     assert "(B) ROC curves" in (tmp_path / "f.caption.txt").read_text("utf-8")
 
 
+def test_a_button_that_is_always_seen_sends_any_plot_of_the_page(window, bench):
+    assert window.exports.sending.isVisible() and window.exports.sending.text() == "Send to sheet"
+    menu = window.exports.sending.menu()
+    menu.aboutToShow.emit()
+    entries = {action.text(): action for action in menu.actions()}
+    assert set(entries) == {"ROC curves", "Scalp map", "Class averages", "AUC table"}
+    entries["Scalp map"].trigger()
+    assert [panel.origin.what for panel in window.document.workspace.sheet.panels] == ["scalp-map"]
+
+
 def test_edits_are_undone_and_a_bad_range_is_refused(window, bench, qtbot):
     for sender in senders(window, "Answer"):
         sender.send()

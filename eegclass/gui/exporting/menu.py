@@ -12,7 +12,7 @@ from eegclass.gui.exporting.figures import ask_figure, copy_figure, export_every
 from eegclass.gui.exporting.sheet import open_sheet
 from eegclass.gui.exporting.tables import ask_table, copy_auc_table
 from eegclass.gui.views.auc_table import AucTable
-from eegclass.gui.views.sending import list_plots
+from eegclass.gui.views.sending import ON_SENDING, SEND, list_plots
 from eegclass.gui.widgets import across, add_action, button
 from eegclass.gui.workbench import Workbench
 from eegclass.output.repeating import command_text, script_text
@@ -34,7 +34,7 @@ COPYING: list[Entry] = [
 
 
 class ExportControls(QWidget):
-    """The Export button, and beside it the way to the sheet once that has panels."""
+    """The buttons Send to sheet and Export, and the way to the sheet once that has panels."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -48,7 +48,9 @@ class ExportControls(QWidget):
         export = button("Export", role="menu")
         export.setMenu(self.menu)
         self.sheet = button("", partial(open_sheet, exporter), about="The figure you compose.")
-        self.setLayout(across(self.sheet, export))
+        self.sending = button(SEND, role="menu", about=ON_SENDING)
+        self.sending.setMenu(plots)
+        self.setLayout(across(self.sheet, self.sending, export))
         self.sheet.hide()
         exporter.session.document.changed.connect(self._count_panels)
         for table in workbench.findChildren(AucTable):

@@ -41,7 +41,7 @@ from eegclass.project.origins import with_present_settings
 from eegclass.project.replaying import Replayed, title_of
 
 EMPTY = (
-    "The sheet is empty. Point at any plot and click Send to sheet. "
+    "The sheet is empty. Click Send to sheet in the main window, and choose a plot. "
     "Each plot becomes a lettered panel of one figure."
 )
 OLDER = "This panel was made with other settings or marks than the present ones."

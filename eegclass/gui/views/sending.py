@@ -15,25 +15,25 @@ from eegclass.gui.widgets import add_action, caption, tip
 from eegclass.project.kept import HALF, WHOLE, Origin, SheetPanel
 from eegclass.project.origins import of_focus, of_group, origin_of
 
-TEXT = "Send to sheet"
-ABOUT = "Make this plot a lettered panel of the figure on the sheet."
+SEND = "Send to sheet"
+ON_SENDING = "Make a plot a lettered panel of the figure on the sheet."
 MOST_IN_A_HALF = 4  # plots; more need the sheet's whole width
 MOST_NAMES_IN_A_HALF = 32
 
 
 class Sender(QPushButton):
-    """It shows while the pointer is on the plot. The Export menu offers the same to the keys."""
+    """It shows while the pointer is on the plot. A button at the top offers the same."""
 
     def __init__(
         self, plot: PlotView, session: Session, origin: Callable[[], Origin | None]
     ) -> None:
-        super().__init__(TEXT, plot, autoDefault=False)
+        super().__init__(SEND, plot, autoDefault=False)
         self.plot, self._session, self._origin = plot, session, origin
-        self.setToolTip(tip(ABOUT))
+        self.setToolTip(tip(ON_SENDING))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.clicked.connect(self.send)
         self.hide()
-        action = QAction(TEXT, self)
+        action = QAction(SEND, self)
         action.triggered.connect(self.send)
         plot.addAction(action)
         plot.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -83,7 +83,9 @@ def send(session: Session, origin: Origin | None, width: int = HALF) -> None:
         sheet = session.document.workspace.sheet.with_panel(SheetPanel(origin=origin, width=width))
         session.document.change("sending a plot to the sheet", sheet=sheet)
         letter = ascii_uppercase[len(sheet.panels) - 1]
-        session.said.emit(f"This is now panel {letter} of the sheet.")
+        session.said.emit(
+            f"This is now panel {letter} of the sheet. Click Sheet at the top to see it."
+        )
 
 
 def list_plots(menu: QMenu, view: QWidget, session: Session) -> None:
