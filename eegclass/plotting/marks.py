@@ -109,6 +109,11 @@ class Span:
 Mark = Line | Band | Points | Boxes | Image | Texts | Span
 
 
+def _multiples(step: float, low: float, high: float) -> NDArray[np.float64]:
+    """Adding 0 turns −0 into 0."""
+    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0
+
+
 @dataclass(frozen=True)
 class Axis:
     label: str = ""
@@ -139,8 +144,11 @@ class Axis:
             return self._thinned(self.ticks, max(1, ceil(len(self.ticks) / room)))
         low, high = sorted(self.limits)
         least = (high - low) / min(room, 7)
-        step = min(s for s in 10 ** np.floor(np.log10(least)) * np.r_[1, 2, 5, 10] if s >= least)
-        values = np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0
+        steps = 10 ** np.floor(np.log10(least)) * np.r_[0.5, 1, 2, 5, 10]
+        values = _multiples(steps[steps >= least][0], low, high)
+        if len(values) < 2:  # one number gives no scale
+            finer = _multiples(steps[steps < least][-1], low, high)
+            values = finer[:: max(1, len(finer) // 2)]
         return tuple((value, with_minus(f"{value:g}")) for value in values.tolist())
 
     def _thinned(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont
@@ -188,6 +188,14 @@ def test_channels_differ_in_hue_and_take_no_colour_of_a_class(names):
 @pytest.mark.parametrize("names", ["Fz Cz Pz Oz", "C3 Cz C4", "O1 Oz O2", "TP9 AF7 AF8 TP10"])
 def test_usual_neighbours_keep_their_own_colours(names):
     assert row_colours(names.split()) == {name: row_colour(name) for name in names.split()}
+
+
+@given(st.floats(-500, 500), st.floats(0.1, 1000), st.integers(0, 9))
+@example(-45, 90, 2)
+def test_an_axis_has_two_numbers_however_little_room_there_is(low, length, room):
+    places = [at for at, _ in Axis("µV", (low, low + length)).placed(room)]
+    assert 2 <= len(places) <= max(room, 2) + 1
+    assert low - 1e-6 * length <= min(places) and max(places) <= low + length * (1 + 1e-6)
 
 
 def test_a_whole_cap_is_named_and_a_denser_one_keeps_the_names_that_matter(application):
