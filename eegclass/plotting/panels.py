@@ -34,6 +34,11 @@ class Composite:
 Printable = Figure | Composite
 
 
+def spoken_name(name: str) -> str:
+    """For menus and lists: "auc-table" is "AUC table"."""
+    return name.replace("-", " ").capitalize().replace("Roc", "ROC").replace("Auc", "AUC")
+
+
 def caption_of(figure: Printable) -> str:
     """Captions go out as text. Those of panels come a line each, after their letters."""
     if isinstance(figure, Figure):

@@ -15,7 +15,7 @@ from eegclass.output.report import BANDS
 from eegclass.output.saving import inputs_of
 from eegclass.plotting.marks import Band, Figure
 from eegclass.plotting.pairs import paired_test_figure
-from eegclass.plotting.panels import table_figure
+from eegclass.plotting.panels import spoken_name, table_figure
 from eegclass.plotting.roc import USUAL_MODE, pinned_figure, roc_figure
 from eegclass.plotting.scalp import auc_maps
 from eegclass.project.building import preview
@@ -31,7 +31,7 @@ from eegclass.questions.signals import signals, signals_figure, traces, traces_f
 from eegclass.studies import plan_study, run_study, usual_store, workers_for
 from eegclass.studies.asking import ask_group
 from eegclass.studies.figures import FIGURES
-from eegclass.words import listed
+from eegclass.words import counted, listed
 
 OF_THE_TABLE = "roc", "scalp-map", "auc-table"
 SIGNAL_PLOTS = {  # those that are no questions, with their titles
@@ -69,12 +69,13 @@ def replay(origin: Origin, cache: Cache) -> Replayed:
 
 def title_of(origin: Origin) -> str:
     """For a list, such as "ROC, S001R04"."""
+    if origin.pins:
+        what = "Paired test" if origin.what == "pinned-test" else "ROC"
+        return f"{what}, {counted(len(origin.pins), 'pin')}"
     asked = QUESTIONS.get(origin.what)
-    title = asked.title if asked else origin.what.replace("-", " ").capitalize()
-    files = origin.request.files
-    whose = "group" if origin.study else first_of(files) if files else "pins"
+    title = asked.title if asked else spoken_name(origin.what)
     title += " (second plot)" if origin.number else ""
-    return f"{title.replace('Roc', 'ROC').replace('Auc', 'AUC')}, {whose}"
+    return f"{title}, {'group' if origin.study else first_of(origin.request.files)}"
 
 
 def _of_table(

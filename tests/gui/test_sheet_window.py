@@ -105,6 +105,9 @@ def test_a_button_that_is_always_seen_sends_any_plot_of_the_page(window, bench):
     assert set(entries) == {"ROC curves", "Scalp map", "Class averages", "AUC table"}
     entries["Scalp map"].trigger()
     assert [panel.origin.what for panel in window.document.workspace.sheet.panels] == ["scalp-map"]
+    senders(window, "Spectra")
+    menu.aboutToShow.emit()
+    assert all("spectr" in action.text().lower() for action in menu.actions()[:2])
 
 
 def test_edits_are_undone_and_a_bad_range_is_refused(window, bench, qtbot):

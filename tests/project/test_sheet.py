@@ -18,7 +18,7 @@ from eegclass.project.composing import composed, edited, finished
 from eegclass.project.kept import WHOLE, Origin, Sheet, SheetPanel
 from eegclass.project.origins import of_focus, of_group, of_pins, with_present_settings
 from eegclass.project.pins import pin_of
-from eegclass.project.replaying import Replayed, replay
+from eegclass.project.replaying import Replayed, replay, title_of
 from eegclass.project.storage import Project, load_project, save_project
 from eegclass.project.workspace import Workspace
 from eegclass.questions import QUESTIONS
@@ -72,6 +72,7 @@ def test_a_saved_panel_gives_the_plot_that_was_sent(focus, tmp_path):
 def test_pins_and_groups_come_again(focus, tmp_path, monkeypatch):
     result = focus.result(focus.row)
     origin = of_pins("pinned", [pin_of(result, focus.table.request)])
+    assert title_of(origin) == "ROC, 1 pin"
     assert list(curves(replay(reopened(origin, tmp_path), Cache()).figure)) == [
         f"C4  {result.headline}"
     ]

@@ -17,7 +17,7 @@ from eegclass.gui.jobs import Lane
 from eegclass.gui.preferences import preferences
 from eegclass.gui.widgets import STRETCH, Choice, across
 from eegclass.output.saving import save_figure
-from eegclass.plotting.panels import Composite, Printable, comparison_figure
+from eegclass.plotting.panels import Composite, Printable, comparison_figure, spoken_name
 from eegclass.plotting.printing.style import Style
 from eegclass.project.every_recording import save_every_figure
 from eegclass.project.pins import source_beside
@@ -135,7 +135,7 @@ class PrintDialog(ExportDialog):
 class FigureDialog(PrintDialog):
     def __init__(self, exporter: Exporter, figures: Sequence[Printable]) -> None:
         super().__init__(exporter, "Export a figure", last_used()[0])
-        titles = {f: f.name.replace("-", " ").capitalize().replace("Roc", "ROC") for f in figures}
+        titles = {f: spoken_name(f.name) for f in figures}
         if self.jobs.running(Lane.INTERACTIVE):
             self.setWindowTitle("Export a figure (results were still arriving: reopen for all)")
         self.figure = Choice(self.changed, titles, "Figure")

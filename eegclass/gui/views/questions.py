@@ -15,6 +15,7 @@ from eegclass.gui.views.sending import Sender, of_answer
 from eegclass.gui.views.view import PATIENCE, ColumnChoice, View
 from eegclass.gui.widgets import Choice, across, button, card, down, label, show_text
 from eegclass.plotting.marks import Figure
+from eegclass.plotting.panels import spoken_name
 from eegclass.project.kept import Origin
 from eegclass.project.origins import of_focus
 from eegclass.questions import QUESTIONS
@@ -95,6 +96,7 @@ class AnswerView(View):
         self.answer = answer
         self.plots[1].setVisible(len(answer.figures) > 1)
         for plot, figure in zip(self.plots, answer.figures, strict=False):
+            plot.setAccessibleName(spoken_name(figure.name))
             plot.kept = self.session.coloured
             plot.show_figure(figure)
         show_text(self.text, answer.text)
