@@ -21,6 +21,7 @@ from eegclass.table import Table
 Label = str | int | float
 Index = tuple[int, ...]  # of one cell of an array
 Position = tuple[float, float, float]
+ROW_ANGLE = 18  # degrees between the rows of the 10-10 system, such as F, FC and C
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,21 @@ class Dimension:
             return in_sequence(len(self) if self.edges else 1)
         return on_scalp(np.array([position or (np.nan,) * 3 for position in self.positions]))
 
+    @property
+    def front_to_back(self) -> list[int]:
+        """Its entries in the order of an image's rows. Only channels with a position move.
+
+        They run from the front to the back of the head, and in each row from left to right.
+        """
+        places = {}
+        for entry, position in enumerate(self.positions):
+            if position:
+                right, front, up = position
+                forwards = np.degrees(np.arctan2(front, np.hypot(right, up)))
+                places[entry] = -round(forwards / ROW_ANGLE), right
+        others = [entry for entry in range(len(self)) if entry not in places]
+        return sorted(places, key=places.__getitem__) + others
+
     def axis(self, downwards: bool = False) -> Axis:
         if not self.edges:
             return Axis.named(self.title, [str(label) for label in self.labels], downwards)
@@ -105,7 +121,8 @@ class Labelled:
 
     def cell_at(self, x: float, y: float) -> Index:
         """The row and the column nearest to a point of its image."""
-        return self.dimensions[0].index_at(y), self.dimensions[1].index_at(x)
+        rows, columns = self.dimensions
+        return rows.front_to_back[rows.index_at(y)], columns.index_at(x)
 
     def labels_at(self, cell: Index) -> list[Label]:
         return [each.labels[place] for each, place in zip(self.dimensions, cell, strict=True)]

@@ -30,22 +30,23 @@ def image_plot(
 ) -> Plot:
     """An array (rows, columns), with its significant clusters outlined and a cell marked."""
     rows, columns = array.dimensions
-    x, y = columns.drawn_edges, rows.drawn_edges
-    image = Image(array.values, (x[0], x[-1]), (y[0], y[-1]), scale)
+    order = rows.front_to_back
+    rows = replace(rows, labels=tuple(rows.labels[row] for row in order))
+    values, x, y = array.values[order], columns.drawn_edges, rows.drawn_edges
+    image = Image(values, (x[0], x[-1]), (y[0], y[-1]), scale)
     marks: list[Mark] = [image]
     if scale.label == "AUC":  # strong colour is kept for what beats luck
         marks = [replace(image, scale=scale.paled())]
         if clusters:
-            marks.append(
-                replace(image, values=np.where(clusters.significant, array.values, np.nan))
-            )
+            strong = np.where(clusters.significant[order], values, np.nan)
+            marks.append(replace(image, values=strong))
     time_by_time = bool(rows.edges) and rows.edges == columns.edges
     if time_by_time:
         marks.append(Line(x[[0, -1]], y[[0, -1]], "muted", dash=1))
     if clusters:
-        marks.append(_outline(clusters.significant, x, y))
+        marks.append(_outline(clusters.significant[order], x, y))
     if marked:
-        point = [columns.centres[marked[1]]], [rows.centres[marked[0]]]
+        point = [columns.centres[marked[1]]], [rows.centres[order.index(marked[0])]]
         marks.append(Points(*point, PAPER["paper"], PAPER["ink"], 8, 2))
     aspect = 1 if time_by_time else None
     return Plot(marks, columns.axis(), rows.axis(downwards=True), title, aspect, scale=scale)
