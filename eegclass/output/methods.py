@@ -1,4 +1,4 @@
-"""The methods paragraph. Each sentence follows from what was run, and cites what it rests on."""
+"""The methods of a paper. Each sentence follows from what was run, and cites what it rests on."""
 
 from collections.abc import Callable, Sequence
 
@@ -88,16 +88,21 @@ REFERENCES = {
 
 
 def methods_text(table: Comparison | Study) -> str:
-    sentences = _of_study(table) if isinstance(table, Study) else _of_recording(table)
-    return " ".join(filter(None, sentences))
+    """A paragraph on the analysis and, after a blank line, one on the combined model if any."""
+    if isinstance(table, Study):
+        sentences, records = _of_study(table), table.records
+    else:
+        assert table.record
+        sentences, records = _of_recording(table, table.record), [table.record]
+    on_combined = _by_participant([record.combined for record in records if record.combined])
+    return f"{' '.join(filter(None, sentences))}\n\n{on_combined}".strip()
 
 
-def _of_recording(table: Comparison) -> list[str]:
-    assert table.record
+def _of_recording(table: Comparison, record: Record) -> list[str]:
     return [
         f"The recordings were analysed with eegclass {__version__}.",
         _on_classes(table.request.classes, table.classes),
-        _on_trials([table.record], table.classes, table.settings),
+        _on_trials([record], table.classes, table.settings),
         ON_ROWS,
         _on_own_rows(table),
         _on_models(table.settings, "trials"),
@@ -105,7 +110,6 @@ def _of_recording(table: Comparison) -> list[str]:
         ON_THRESHOLD,
         _on_tests(table),
         _on_controls(table),
-        *table.record.combined,
     ]
 
 
@@ -123,7 +127,6 @@ def _of_study(study: Study) -> list[str]:
         ON_THRESHOLD,
         _on_group_tests(study),
         _on_controls(study),
-        _by_participant([record.combined for record in study.records if record.combined]),
         ON_ORDER if study.across and on_order(study) else "",
         ON_PREVALENCE if study.prevalence else "",
     ]

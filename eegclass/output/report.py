@@ -82,7 +82,8 @@ def report_html(
         for figure in answer.figures:
             figures[f"{figure.name}: {answer.text}" if answer.text else figure.name] = figure
     sentences = (text for answer in answers for text in _BETWEEN_SENTENCES.split(answer.method))
-    methods = " ".join([methods_text(table), *dict.fromkeys(filter(None, sentences))])
+    on_answers = " ".join(dict.fromkeys(filter(None, sentences)))
+    methods = f"{methods_text(table)}\n\n{on_answers}".strip()
     pairs = pairs_table(table)
     if len(table.classifiers) == 1:  # so that the p-values fit on the page
         pairs = pairs.without("classifier_a", "classifier_b")
@@ -103,7 +104,7 @@ def report_html(
         tables={caption: each for caption, each in tables.items() if each.rows},
         most_open_rows=MOST_OPEN_ROWS,
         notes=notes,
-        methods=methods,
+        methods=methods.split("\n\n"),
         references=references(methods),
         files=checksums,
         settings=_settings_table(table.settings),

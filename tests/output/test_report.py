@@ -8,6 +8,7 @@ from eegclass.output.folder import write_folder
 from eegclass.output.methods import _on_classes, methods_text, references
 from eegclass.output.report import CHANGED, GONE, notebook_html, report_html
 from eegclass.output.tables import headline_table, pairs_table
+from eegclass.questions.answer import Answer
 from eegclass.settings.file import read_settings
 from tests.output.recorded import ODD_CHANNELS, ODD_CLASSES, analysed, odd_recording
 from tests.studies.people import crowd, studied
@@ -60,6 +61,15 @@ def test_a_studys_report_says_which_recordings_changed_or_went(tmp_path, monkeyp
     gone.unlink()
     texts = Page(report_html(study).decode()).texts
     assert {hashlib.sha256(kept.read_bytes()).hexdigest(), CHANGED, GONE} <= set(texts)
+
+
+def test_the_combined_model_has_a_paragraph_of_its_own(odd, tmp_path, monkeypatch):
+    monkeypatch.setattr("eegclass.output.report._image", lambda figure: "")
+    crowd(tmp_path, 2)
+    study, answer = studied(tmp_path), Answer([], method="Sizes were SDs.")
+    for table, pipeline, record in (odd[1], odd[0], odd[1].record), (study, None, study.records[0]):
+        texts = Page(report_html(table, pipeline, answers=[answer]).decode()).texts
+        assert record.combined and {" ".join(record.combined), answer.method} <= set(texts)
 
 
 def test_a_notebook_shows_names_as_text(odd):
