@@ -77,13 +77,13 @@ def run(arguments: argparse.Namespace) -> int:
     plan = plan_study(request.but(files=files), choices)
     if arguments.list:
         _print_grouping(plan, len(plan.participants))
-        for note in plan.notes:
-            print(f"Note: {note}", file=sys.stderr)
+        _print_notes(plan)
         return 0
     require_answerable(plan, arguments.ask)
     earlier = read_earlier(arguments.against, plan, out) if arguments.against else None
     if out:
         check_out(plan, out, arguments.report)
+    _print_notes(plan)  # before the wait, as they may call for other options
     study = _on_workers(partial(run_study, plan), arguments)
     answers, refusals = [], Refusals()
     for name in arguments.ask:
@@ -134,6 +134,11 @@ def _on_workers(
     steps = start(workers, usual_store(arguments.out))
     with workers, work.watched_by(_Log()), progress_bar(), closing(steps):
         return work.last(steps)
+
+
+def _print_notes(plan: "Plan") -> None:
+    for note in plan.notes:
+        print(f"Note: {note}", file=sys.stderr)
 
 
 def _print_grouping(plan: "Plan", most: int) -> None:

@@ -11,7 +11,8 @@ from eegclass.statistics import LEVEL
 from eegclass.statistics.group import FLIPS
 from eegclass.studies import Study
 from eegclass.studies.findings import on_order
-from eegclass.words import counted, listed, ranging
+from eegclass.studies.plan import MOST_NAMED_RUNS
+from eegclass.words import counted, listed, natural, ranging
 
 ON_ROWS = "Each channel was classified alone, and all were classified together: {}.".format(
     "; ".join(f'{each.method} ("{each.row}")' for each in reversed(COMBINERS.values()))
@@ -117,7 +118,7 @@ def _of_study(study: Study) -> list[str]:
     classes = () if study.between else study.classes
     return [
         f"The recordings of {counted(len(study.subjects), 'participant')} were analysed with "
-        f"eegclass {__version__}. Each participant's runs were pooled.",
+        f"eegclass {__version__}. {_on_runs(study)}",
         *study.on_one_grid,
         _on_classes(study.request.classes, classes),
         _on_trials(study.records, classes, study.settings),
@@ -130,6 +131,13 @@ def _of_study(study: Study) -> list[str]:
         ON_ORDER if study.across and on_order(study) else "",
         ON_PREVALENCE if study.prevalence else "",
     ]
+
+
+def _on_runs(study: Study) -> str:
+    used = {file for subject in study.subjects for file in study.usable_request(subject).files}
+    numbers = sorted({run.run for run in study.plan.runs if run.file in used}, key=natural)
+    which = f" ({listed(numbers, MOST_NAMED_RUNS)})" if all(numbers) else ""
+    return f"Each participant's runs{which} were pooled."
 
 
 def _by_participant(sentences: Sequence[Sequence[str]]) -> str:

@@ -17,6 +17,7 @@ from eegclass.trials.file_names import words_in
 from eegclass.words import counted, listed, natural
 
 FEWEST_IN_A_GROUP = 2
+MOST_NAMED_RUNS = 30  # in a sentence
 RECORDED = "sampling rate", "recording length", "file format"  # columns that need no table
 
 
@@ -90,6 +91,8 @@ def plan_study(
         own.setdefault(run.subject, []).append(run)
     notes += _on_guessing(runs, request, choices)
     notes += _on_pooling(own, request)
+    if _takes_all_runs(every, choices) and not by_file(request.settings.class_from):
+        notes += _on_unnamed_runs(own)
     if choices.design == "across" and len(own) < 2:
         raise InputError("Leaving one participant out needs two or more. Check the grouping.")
     members = tuple(_participant(its, request, readings) for its in own.values())
@@ -155,6 +158,25 @@ def _on_pooling(own: Mapping[str, Sequence[Run]], request: Request) -> Iterator[
         yield (
             f"Runs of the tasks {listed(sorted(tasks), 4)} are pooled. If the classes mean "
             "something else in each, choose one task."
+        )
+
+
+def _takes_all_runs(runs: Sequence[Run], choices: StudyChoices) -> bool:
+    """Whether the user has chosen no runs: by no filter, by no unticking and in no table."""
+    numbered_by_user = any(each.run for each in choices.assignments)
+    filtered = choices.runs or choices.include or not all(run.used for run in runs)
+    return not (numbered_by_user or filtered)
+
+
+def _on_unnamed_runs(own: Mapping[str, Sequence[Run]]) -> Iterator[str]:
+    """Runs that have a number but no task may be different tasks, as PhysioNet's are."""
+    each = [{run.run for run in its if run.run and not run.task} for its in own.values()]
+    if any(len(numbers) > 1 for numbers in each):
+        pooled = listed(sorted(set.union(*each), key=natural), MOST_NAMED_RUNS)
+        yield (
+            f"All runs of each participant are pooled: {pooled}. Their names do not say whether "
+            "they are the same task. If the classes mean something else in some, choose the runs "
+            "of one task by their numbers (--runs)."
         )
 
 

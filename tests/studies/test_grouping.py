@@ -4,12 +4,13 @@ import pytest
 
 from eegclass.cli import main
 from eegclass.errors import InputError
+from eegclass.output.methods import methods_text
 from eegclass.settings import Request
 from eegclass.settings.file import make_choices
 from eegclass.settings.request import Assignment, StudyChoices
-from eegclass.studies import find_study, plan_study
+from eegclass.studies import Store, find_study, plan_study
 from eegclass.studies.grouping import list_runs
-from tests.studies.people import record
+from tests.studies.people import record, studied
 
 ROOT = Path("/data/S9 R04 pilot").absolute()
 
@@ -153,3 +154,29 @@ def test_classes_of_participants_come_from_their_table(tmp_path):
 def test_what_cannot_be_planned_is_named(tmp_path, table, choices, message):
     with pytest.raises(InputError, match=message):
         plan_between(tmp_path, table, **choices)
+
+
+@pytest.mark.parametrize(
+    ("names", "choices", "noted"),
+    [
+        ("S001R04.edf S001R06.edf S002R10.edf", {}, True),
+        ("S001R04.edf S001R06.edf S002R10.edf", {"runs": ["4", "6", "10"]}, False),
+        ("S001R04.edf S002R06.edf", {}, False),
+        ("sub-1_task-mi_run-1_eeg.edf sub-1_task-mi_run-2_eeg.edf", {}, False),
+    ],
+)
+def test_runs_that_may_be_different_tasks_are_named(names, choices, noted):
+    request = Request.checked({"files": [ROOT / name for name in names.split()]})
+    notes = " ".join(plan_study(request, StudyChoices.checked(choices)).notes)
+    assert ("pooled: 04, 06 and 10." in notes and "--runs" in notes) if noted else not notes
+
+
+def test_the_pooled_runs_are_said_before_the_work_and_in_the_methods(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("sys.frozen", True, raising=False)  # threads start sooner
+    for seed, name in enumerate(["S01R04", "S01R06", "S02R04"]):
+        record(tmp_path / f"{name}_raw.fif", seed)
+    (tmp_path / "S02R01_raw.fif").write_bytes(b"no recording")
+    assert "runs (04 and 06) were pooled" in methods_text(studied(tmp_path))
+    monkeypatch.setattr("eegclass.studies.usual_store", lambda out: Store(None))
+    main(["study", str(tmp_path), "--classes", "left", "right", "--permutations", "0"])
+    assert capsys.readouterr().err.startswith("Note: All runs of each participant are pooled: 01,")
