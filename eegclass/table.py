@@ -210,8 +210,9 @@ def excel(table: Table) -> bytes:
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
     # XlsxWriter would copy a text in these tags into the file as markup.
-    tagged = text.startswith("<r>") and text.endswith("</r>")
-    sheet.write_string(row, column, spelled_out(text) + " " * tagged)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        text += " "
+    sheet.write_string(row, column, spelled_out(text))
 
 
 def latex(table: Table) -> bytes:
@@ -221,16 +222,18 @@ def latex(table: Table) -> bytes:
             f"The table has {counted(len(table.rows), 'row')}, and the limit for LaTeX is "
             f"{LATEX_ROWS:,}. Save it as CSV."
         )
-    long = len(table.rows) > ONE_PAGE
-    kind = "longtable" if long else "tabular"
+    kind, packages, below_head = "tabular", "booktabs", [r"\midrule"]
+    if len(table.rows) > ONE_PAGE:
+        kind, packages, below_head = "longtable", "booktabs, longtable", [r"\midrule", r"\endhead"]
+    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
     head, *body = (
         " & ".join(spelled_out(text).translate(_LATEX) for text in row) + r" \\"
         for row in [table.columns, *table.printed()]
     )
     lines = [
-        rf"% Needs \usepackage{{booktabs{', longtable' * long}}}",
-        rf"\begin{{{kind}}}{{{''.join('lr'[numeric] for numeric in table.numeric)}}}",
-        *(r"\toprule", head, r"\midrule", *[r"\endhead"] * long, *body, r"\bottomrule"),
+        rf"% Needs \usepackage{{{packages}}}",
+        rf"\begin{{{kind}}}{{{alignment}}}",
+        *(r"\toprule", head, *below_head, *body, r"\bottomrule"),
         rf"\end{{{kind}}}",
     ]
     return utf8("\n".join([*lines, ""]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,7 @@ def signals(pipeline: Pipeline, names: Sequence[str]) -> Signals:
         wide = cut_again(pipeline, **window) or trials
     times = Dimension.of_samples("time", wide.times, "Time (s)")
     order = np.argsort(trials.label, kind="stable")
-    order = order[:: -(-len(order) // MOST_IMAGE_ROWS)]
+    order = order[:: ceil(len(order) / MOST_IMAGE_ROWS)]
     images = {name: trials.data[trials.names.index(name)][order] for name in names}
     averages = Means.of(wide.data, wide, times, "µV")
     return Signals(pipeline.design.trials, order, averages, spectrum_means(pipeline), images)

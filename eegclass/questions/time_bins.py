@@ -1,6 +1,7 @@
 """The signal in short time bins, filtered so that no effect shows before its time, or echoes."""
 
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ def time_bins(pipeline: Pipeline, combiner: str = CONCATENATED, fold: int = 0) -
     def compute() -> TimeBins:
         trials = recut(pipeline, Timing.CAUSAL)
         samples = trials.data.shape[2]
-        width = min(samples, max(int(WIDTH * trials.rate), -(-samples // MOST_BINS)))
+        width = min(samples, max(int(WIDTH * trials.rate), ceil(samples / MOST_BINS)))
         edges = np.arange(samples // width + 1) * width
         bins = Waveform(trials.rate, tuple((trials.tmin + edges / trials.rate).tolist()))
         seen = np.flatnonzero(folds.train[fold] | (not folds.whole_files))

@@ -1,6 +1,7 @@
 """Power over time and frequency, by Morlet wavelets that lie wholly inside the signal."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ class Wavelets:
         length = trials.data.shape[2]
         waves = [morlet(frequency, trials.rate) for frequency in frequencies]
         reach = np.array([len(wave) // 2 for wave in waves])[:, None]
-        step = max(1, round(FINEST_STEP * trials.rate), -(-length // most_times))
+        step = max(1, round(FINEST_STEP * trials.rate), ceil(length / most_times))
         samples = np.arange(step // 2, length, step)
         inside = (samples >= reach) & (samples + reach < length)
         pairs = tuple(np.c_[wave.real, wave.imag].astype(np.float32) for wave in waves)

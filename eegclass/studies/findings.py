@@ -12,6 +12,8 @@ from eegclass.studies.plan import Plan, in_class
 from eegclass.studies.results import Study
 from eegclass.words import counted, listed, merged_notes, natural
 
+SAME_END = 0.02  # seconds by which the ends of trials may differ without a note
+
 
 def with_findings(study: Study) -> Study:
     notes = [*study.plan.notes, *study.notes, *_cautions(study)]
@@ -45,7 +47,7 @@ def _cautions(study: Study) -> Iterator[str]:
             'it, and "all" means all of a participant\'s own.'
         )
     ends = [record.window[1] for record in study.records]
-    if max(ends) - min(ends) > 0.02:
+    if max(ends) - min(ends) > SAME_END:
         yield (
             f"Trials end between {min(ends):.3g} and {max(ends):.3g} s, as each participant's "
             "shortest event does. Set the trial end to give all the same."

@@ -21,14 +21,16 @@ from eegclass.table import known
 
 KINDS_BY_ROW = f"{KINDS}, by row"
 OTHER_COMBINATIONS = "other combinations against best channel"
+TIED = 1e-3  # AUCs that differ by less may come from the same model
 SMALLEST_P = 1e-12  # so that no participant counts without bound
 
 
 def families(study: Study) -> Iterator[Family]:
     yield from asked(study)
-    for classifier in study.classifiers if set(RIVALS) <= set(study.features) else ():
-        pairs = (of_rivals(row, classifier) for row in study.row_names)
-        yield KINDS_BY_ROW, [pair for pair in pairs if pair[0] in study.index]
+    if set(RIVALS) <= set(study.features):
+        for classifier in study.classifiers:
+            pairs = (of_rivals(row, classifier) for row in study.row_names)
+            yield KINDS_BY_ROW, [pair for pair in pairs if pair[0] in study.index]
     for column in product(study.features, study.classifiers):
         taken, best = (study.headline_row(*column).name, BEST_CHANNEL), Cell(BEST_CHANNEL, *column)
         others = [Cell(row, *column) for row in study.combinations if row not in taken]
@@ -50,14 +52,13 @@ def _against_chance(study: Study) -> dict[Cell, Evidence]:
     aucs = study.aucs
     low, high = np.clip(t_test(aucs, shared_training=study.across)[:2], 0, 1)
     p = np.full((2, len(aucs)), np.nan)
-    places = np.arange(len(aucs))
     if study.across:
-        renamed = sum(o.extra[places].astype(float) for o in study.outcomes) / len(study.outcomes)
-        tested, tally = _refitted(aucs[places].mean(1), np.asarray(renamed))
+        renamed = sum(o.extra.astype(float) for o in study.outcomes) / len(study.outcomes)
+        tested, tally = _refitted(aucs.mean(1), np.asarray(renamed))
     else:
-        tested = np.isfinite(aucs[places]).sum(1) > 1
-        tally = sign_flips(aucs[places[tested]] - 0.5, study.settings.seed)
-    p[:, places[tested]] = tally.p, tally.p_corrected
+        tested = np.isfinite(aucs).sum(1) > 1
+        tally = sign_flips(aucs[tested] - 0.5, study.settings.seed)
+    p[:, tested] = tally.p, tally.p_corrected
     numbers = np.transpose([low, high, *p])
     return {cell: Evidence(*known(numbers[place])) for cell, place in study.index.items()}
 
@@ -66,7 +67,7 @@ def _refitted(observed: Floats, renamed: Floats) -> tuple[Flags, Tally]:
     tested = np.isfinite(renamed).sum(1) > 0
     # Naming the classes the other way round in everyone refits the same model, up to the solver's
     # tolerance. Such a tie must count against the finding.
-    tally = Tally(observed[tested] - 1e-3, renamed.shape[1])
+    tally = Tally(observed[tested] - TIED, renamed.shape[1])
     if tested.any():
         tally.add(np.arange(tested.sum()), slice(None), renamed[tested])
     return tested, tally

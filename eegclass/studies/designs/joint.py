@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,7 @@ def fit_recipes(cohort: Cohort, masks: Sequence[Flags], workers: Workers) -> lis
     """For each mask, from its participants' mean covariance and equally many trials of each."""
     members, layout, settings = cohort.members, cohort.layout, cohort.request.settings
     most = np.clip(SAMPLE_VALUES // (len(layout.channels) * layout.data.shape[2]), *SAMPLE_TRIALS)
-    summarise = partial(Member.summary, trials=-(-int(most) // len(members)))
+    summarise = partial(Member.summary, trials=ceil(most / len(members)))
     pace, summaries = Pace("Sampled", len(members), workers), {}
     for member, summary in all_done(summarise, members, workers, pace):
         summaries[member.subject] = summary
@@ -103,8 +104,9 @@ class JointFeatures:
             for name, view in zip(recipes.views, views, strict=True):
                 view[own] = measured[name].swapaxes(0, 1)
         fitted = recipes.fitted_on[owner]
-        for values in plain.values() if recipes.experts.clip else ():
-            clipped(values, fitted)
+        if recipes.experts.clip:
+            for values in plain.values():
+                clipped(values, fitted)
         by_combiner = {name: Features(plain[name], recipes.plain[name]) for name in plain}
         return cls(fitted, by_combiner, ExpertFeatures(views, recipes.experts))
 
