@@ -9,7 +9,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.signal import periodogram
 from scipy.signal.windows import tukey
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
@@ -28,7 +28,7 @@ from eegclass.models.combiners.stacked.learning import expert_scores, prepare, t
 from eegclass.models.combiners.stacked.rules import RIDGE_PENALTY
 from eegclass.models.combiners.stacked.splits import Batch, Fit, batches
 from eegclass.models.combiners.stacked.steps import InverseCovariance, LogPower
-from eegclass.models.combiners.stacked.weighing import calibrate
+from eegclass.models.combiners.stacked.weighing import calibrate, shares_of
 from eegclass.statistics import Folds
 
 RATE, BAND = 128, (1, 40)
@@ -122,6 +122,15 @@ def test_each_kind_of_effect_is_found_by_its_expert(effect, column, other, exper
     for name, shares in found.shares.items():
         assert np.allclose(shares.sum(1), 1)
         assert (shares > 0).all(0).tolist() == [each.serves(name) for each in found.experts]
+
+
+def test_shares_are_equal_until_the_experts_differ_by_more_than_chance():
+    r = np.array([[0.2, 0.1, 0.0, 0.9]], np.float32)
+    members = np.array([[True, True, True, False], [False, False, False, True]])
+    assert np.allclose(shares_of(r, 100, members), [[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]])
+    z = np.arctanh(r[0, :3])
+    expected = softmax((1 - 2 / (900 * z.var(ddof=1))) * (3 + 30 / 6) * z)
+    assert np.allclose(shares_of(r, 900, members)[0, 0], [*expected, 0], atol=1e-6)
 
 
 def test_each_of_several_classes_is_a_target():

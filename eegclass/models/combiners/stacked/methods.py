@@ -71,10 +71,11 @@ def _weighing() -> list[str]:
         f"split into up to {splits.INNER_FOLDS} by the same rules as the folds.",
         f"Only as many inner folds were used as gave about {splits.ENOUGH_INNER} scores.",
         "With inner scores and classes centred within each inner fold and file, an expert's "
-        "scores were divided by their SD, and its share was proportional to exp(β artanh r), "
+        "scores were divided by their SD, and its share was proportional to exp(k β artanh r), "
         f"where r is their correlation with the class (at most {weighing.HIGHEST_CORRELATION}), "
-        f"β = {weighing.LEAST_SHARPNESS} + √n / {weighing.SHARPNESS_DIVISOR}, and n is the number "
-        "of inner scores.",
+        f"β = {weighing.LEAST_SHARPNESS} + √n / {weighing.SHARPNESS_DIVISOR}, n is the number "
+        f"of inner scores, k = max(0, 1 − {weighing.CAUTION} / (n v)), and v is the sample "
+        "variance of artanh r over the experts.",
         "A logistic regression on the standardised weighted sum of the inner scores turned that "
         f"sum into log-odds. Its slope a and intercept b maximised the log-likelihood + log a − "
         f"a²/{2 * weighing.SLOPE_SD**2} − b²/{2 * weighing.INTERCEPT_SD**2}, so the slope was "

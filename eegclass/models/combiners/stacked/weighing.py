@@ -13,9 +13,11 @@ from eegclass import work
 from eegclass.models.combiners.stacked.splits import Batch, Flags
 from eegclass.models.combiners.stacked.steps import TINY, Floats, Numbers
 
-# A share grows as exp(β · artanh r), with β = 3 + √trials / 6: more trials make r more certain.
+# Our own heuristic: a share grows as exp(k · β · artanh r). More trials make r more certain, so
+# β = 3 + √trials / 6. k is the part of the experts' differences that chance does not explain.
 LEAST_SHARPNESS = 3
 SHARPNESS_DIVISOR = 6
+CAUTION = 2  # k is 0 until the experts vary this many times as much as by chance
 HIGHEST_CORRELATION = 0.99
 FLAT = 1e-4  # an SD within cells below this share of the scores' size is rounding
 
@@ -73,12 +75,7 @@ def weigh(inner: Floats, targets: Flags, cells: Numbers, members: Flags) -> Weig
     scales = (squares > FLAT**2 * np.vecdot(inner, inner)) * np.sqrt(count / (squares + TINY))
     spread = np.sqrt(count * np.vecdot(contrast, contrast))[..., None]
     correlations = (np.vecdot(centred, contrast[:, :, None]) * scales / (spread + TINY)).mean(1)
-
-    sharpness = LEAST_SHARPNESS + count**0.5 / SHARPNESS_DIVISOR
-    merit = np.arctanh(correlations.clip(-HIGHEST_CORRELATION, HIGHEST_CORRELATION))
-    merit = np.where(members, sharpness * merit[:, None], -np.inf)
-    shares = np.exp(merit - merit.max(-1, keepdims=True))
-    shares /= shares.sum(-1, keepdims=True)
+    shares = shares_of(correlations, count, members)
 
     weights = shares[:, None] * scales[:, :, None]
     sums = weights @ inner
@@ -90,6 +87,23 @@ def weigh(inner: Floats, targets: Flags, cells: Numbers, members: Flags) -> Weig
     slopes, intercepts = calibrate(sums, truth[:, :, None])
     weights *= factor[..., None]
     return Weighing(shares, scales, weights, centre * factor, slopes, intercepts)
+
+
+def shares_of(correlations: Floats, count: int, members: Flags) -> Floats:
+    """Correlations (relabellings, experts) of `count` scores → (relabellings, columns, experts).
+
+    Chance gives artanh r a variance of about 1 / count. As in the estimator of James and Stein
+    (1961), the experts' differences count only as far as they exceed that.
+    """
+    merit = np.arctanh(correlations.clip(-HIGHEST_CORRELATION, HIGHEST_CORRELATION))[:, None]
+    experts = members.sum(1, keepdims=True, dtype=np.float32)
+    merit = merit - (merit * members).sum(-1, keepdims=True) / experts
+    variance = (merit**2 * members).sum(-1, keepdims=True) / np.maximum(experts - 1, 1)
+    beyond_chance = np.maximum(variance - CAUTION / count, 0) / (variance + TINY)
+    sharpness = LEAST_SHARPNESS + count**0.5 / SHARPNESS_DIVISOR
+    merit = np.where(members, beyond_chance * sharpness * merit, -np.inf)
+    shares = np.exp(merit - merit.max(-1, keepdims=True))
+    return shares / shares.sum(-1, keepdims=True)
 
 
 def _within(values: Floats, cells: Numbers) -> Floats:
