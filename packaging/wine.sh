@@ -7,8 +7,8 @@
 #   packaging/wine.sh window [recordings]
 #   packaging/wine.sh python [arguments]
 #
-# It needs micromamba, pip and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32.
-# All that it installs goes into the folder EEGCLASS_WINE.
+# It needs micromamba, pip and Debian's wine, wine64, gcc-mingw-w64-x86-64-win32 and
+# fonts-dejavu-core. All that it installs goes into the folder EEGCLASS_WINE.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -50,6 +50,7 @@ install_python() {
 
 make_windows() {
     wine winecfg -v win10
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
     # pydantic takes its random numbers from a library that Wine 8 lacks.
     x86_64-w64-mingw32-gcc -shared -o "$folder/python/bcryptprimitives.dll" -x c - -ladvapi32 <<'END'
 #include <windows.h>
@@ -59,13 +60,16 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
 }
 END
     # Wine 8 reports success for a link that it has not made. Windows refuses an ordinary user.
+    # The clock of Windows ticks 64 times a second, and Dask waits forever on Wine's finer one.
     cat >"$folder/python/Lib/site-packages/sitecustomize.py" <<'END'
 import os
+import time
 
 def refuse(*arguments, **keywords):
     raise OSError(None, "A required privilege is not held by the client", None, 1314)
 
 os.symlink = refuse
+time.time = lambda: int(time.time_ns() * 64e-9) / 64
 END
 }
 
