@@ -1,5 +1,6 @@
 """The row `combined`: the stacked model, cross-validated on the table's folds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from time import perf_counter
 
@@ -17,6 +18,7 @@ from eegclass.models.combiners.stacked import (
     cross_validate_stack,
     stack_methods,
 )
+from eegclass.settings.catalogue import COMBINERS, STACKED, USUAL_CLASSIFIER
 from eegclass.statistics import Folds, pooled_auc
 from eegclass.words import listed
 
@@ -50,10 +52,8 @@ def validated(pipeline: Pipeline) -> tuple[StackedScores, float]:
 def auc(pipeline: Pipeline) -> float | None:
     """Of the table's main column, if the combined model has it."""
     column = pipeline.settings.main_features
-    if column not in COLUMNS:
-        return None
-    design, scores = pipeline.design, validated(pipeline)[0].scores[column]
-    return float(pooled_auc(scores, design.targets, design.folds).mean())
+    row = Row(COMBINERS[STACKED].row, pipeline.design.trials.names, STACKED)
+    return result(pipeline, row, column, USUAL_CLASSIFIER).auc if column in COLUMNS else None
 
 
 def method(pipeline: Pipeline) -> tuple[str, ...]:
@@ -62,15 +62,12 @@ def method(pipeline: Pipeline) -> tuple[str, ...]:
     return stack_methods(pipeline.expert_features(0).recipe, classes=classes)
 
 
-def relabelled_aucs(pipeline: Pipeline, labels: NDArray[np.integer]) -> dict[str, NDArray]:
-    """Labels (sets, trials) → each column's AUCs (sets,), with every weight fitted anew."""
+def permuted(pipeline: Pipeline, results: Sequence[Result], labels: NDArray[np.integer]) -> NDArray:
+    """Labels (sets, trials) → AUCs (results, sets), with every weight fitted anew."""
     design, folds = pipeline.design, pipeline.design.folds.first_repeat
     stacked = _stacked(pipeline, np.vstack([design.trials.label, labels]), folds)
-    targets = design.targets_of(labels)
-    return {
-        column: pooled_auc(scores[1:], targets, folds).mean(1)
-        for column, scores in stacked.scores.items()
-    }
+    scores = np.array([stacked.scores[result.features][1:] for result in results])
+    return pooled_auc(scores, design.targets_of(labels), folds).mean(2)
 
 
 def _stacked(pipeline: Pipeline, labels: NDArray[np.intp], folds: Folds) -> StackedScores:

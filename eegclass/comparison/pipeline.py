@@ -19,6 +19,7 @@ from eegclass.files import stamps
 from eegclass.models.classifiers import Fit, fit_classifier
 from eegclass.models.combiners import mixing_of
 from eegclass.models.combiners.stacked import ExpertFeatures, measure_experts
+from eegclass.models.logistic import TOLERANCE
 from eegclass.recordings import Recording, open_recording
 from eegclass.recordings.guard import saying_if_cut_short
 from eegclass.settings import Cleaning, Extraction, Reading, Request, Settings
@@ -240,6 +241,7 @@ class Pipeline:
         *,
         first: int = 0,
         settings: Settings | None = None,
+        tolerance: float = TOLERANCE,
     ) -> Fit:
         """Fit rows of one size to each set of labels (sets, trials), on the design's folds.
 
@@ -247,10 +249,10 @@ class Pipeline:
         Other `settings` may change the model, but not the trials or the features.
         """
         folds = self.design.folds if folds is None else folds
-        model = self.model(classifier)
+        model, settings = self.model(classifier), settings or self.settings
         fits = [
             fit_classifier(
-                model, self.inputs(rows, features, fold), targets, own, settings or self.settings
+                model, self.inputs(rows, features, fold), targets, own, settings, tolerance
             )
             for fold, own in self.parts_of(folds, first)
         ]

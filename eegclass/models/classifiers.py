@@ -13,7 +13,7 @@ from eegclass import work
 from eegclass.errors import InputError
 from eegclass.models.derived import Derived, derive, principal_components, standardised
 from eegclass.models.estimators import Problem, check_classifier, log_odds, make_estimator
-from eegclass.models.logistic import fit_logistic
+from eegclass.models.logistic import TOLERANCE, fit_logistic
 from eegclass.settings import Settings
 from eegclass.settings.catalogue import DERIVATIONS
 from eegclass.statistics import Folds, inner_folds
@@ -42,13 +42,20 @@ def is_fast(classifier: object, settings: Settings) -> bool:
 
 
 def fit_classifier(
-    classifier: object, inputs: NDArray, targets: NDArray, folds: Folds, settings: Settings
+    classifier: object,
+    inputs: NDArray,
+    targets: NDArray,
+    folds: Folds,
+    settings: Settings,
+    tolerance: float = TOLERANCE,
 ) -> Fit:
     """Inputs (models, trials, features) and targets (sets, trials) → held-out scores."""
     check_classifier(classifier)
     if settings.tune and classifier == "logistic":
         return _tuned(inputs, targets, folds, settings)
-    return _fit(classifier, inputs, targets, folds, settings, penalty_for(inputs, settings))
+    return _fit(
+        classifier, inputs, targets, folds, settings, penalty_for(inputs, settings), tolerance
+    )
 
 
 @work.one_blas_thread()
@@ -115,9 +122,10 @@ def _fit(
     folds: Folds,
     settings: Settings,
     penalty: float,
+    tolerance: float = TOLERANCE,
 ) -> Fit:
     if classifier == "logistic" and settings.derive == "none":
-        return _batched(inputs, targets, folds, penalty)
+        return _batched(inputs, targets, folds, penalty, tolerance)
     tally = _Tally(classifier, (len(inputs), len(targets)), folds, penalty, settings.seed)
     derivation = DERIVATIONS.get(settings.derive)
     for model, (fold, train) in product(range(len(inputs)), enumerate(folds.train)):
@@ -133,9 +141,11 @@ def _fit(
     return tally.fit()
 
 
-def _batched(inputs: NDArray, targets: NDArray, folds: Folds, penalty: float) -> Fit:
+def _batched(
+    inputs: NDArray, targets: NDArray, folds: Folds, penalty: float, tolerance: float
+) -> Fit:
     start = perf_counter()
-    margins = fit_logistic(inputs, targets, folds.train, penalty).margins
+    margins = fit_logistic(inputs, targets, folds.train, penalty, tolerance=tolerance).margins
     training = (perf_counter() - start) / margins[..., 0].size
     # The solver scores as it trains, so the product that scoring consists of is timed by itself.
     tested, weights = inputs[0, folds.test[0]].astype(float), np.ones(inputs.shape[2])

@@ -42,6 +42,7 @@ class Combiner(NamedTuple):
     method: str  # what it does, as it would follow "classified together"
     mixing: str = ""  # a function from the channels' covariance to a matrix that mixes them
     model: str = ""  # or a function that gives the row's result, if no classifier does
+    permuted: str = ""  # one that gives such a model's AUCs under other labels, for its p-value
     columns: tuple[str, ...] = ()  # those that such a model has; by default all
     classifiers: tuple[str, ...] = ()  # likewise
 
@@ -53,6 +54,7 @@ COMBINERS = {
         "combined",
         "by a stack of experts",
         model="comparison.combined:result",
+        permuted="comparison.combined:permuted",
         columns=("waveform", "spectrum", BOTH),
         classifiers=(USUAL_CLASSIFIER,),
     ),

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from eegclass.comparison import combined
-from eegclass.models.combiners.stacked import cross_validate_stack
+from eegclass.models.combiners.stacked import COLUMNS, cross_validate_stack
 from eegclass.statistics import pooled_auc
 from tests.comparison.planting import pipeline_of, planted, wave
 from tests.trials.building import noise, recording
@@ -87,7 +87,8 @@ def test_permutations_refit_every_weight(classes):
     pipeline = pipeline_of(planted(wave, classes), classes=list(classes), folds=5)
     design, random = pipeline.design, np.random.default_rng(0)
     labels = np.array([random.permutation(design.trials.label) for _ in range(3)])
-    found = combined.relabelled_aucs(pipeline, labels)
+    results = [result_of(pipeline, column) for column in COLUMNS]
+    found = dict(zip(COLUMNS, combined.permuted(pipeline, results, labels), strict=True))
     for number, label in enumerate(labels):
         alone = cross_validate_stack(pipeline.expert_features(0), label[None], design.folds)
         for column, scores in alone.scores.items():

@@ -1,5 +1,5 @@
 """L2 logistic regression for many models, label sets and folds in one batch."""
 
-from eegclass.models.logistic.batch import LogisticFit, fit_logistic
+from eegclass.models.logistic.batch import TOLERANCE, LogisticFit, fit_logistic
 
-__all__ = ["LogisticFit", "fit_logistic"]
+__all__ = ["TOLERANCE", "LogisticFit", "fit_logistic"]

@@ -13,6 +13,7 @@ from eegclass.models.logistic.newton import fit_exactly
 from eegclass.models.logistic.trial_space import TrialSpace
 from eegclass.work import slices
 
+TOLERANCE = 1e-3  # in the log-odds
 BLOCK = 2**17  # margins fitted at once, so that a step's arrays stay in the cache
 FEW_SETS = 50  # a block takes more models rather than more label sets than this at once
 MOST_FOLDS = 16  # in one block
@@ -35,7 +36,7 @@ def fit_logistic(
     penalty: ArrayLike | None = None,
     *,
     weights: bool = False,
-    tolerance: float = 1e-3,
+    tolerance: float = TOLERANCE,
 ) -> LogisticFit:
     """Fit every model to every set of labels on every fold.
 

@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 
 from eegclass import work
 from eegclass.comparison import combined
-from eegclass.comparison.chance import MOST_MARGINS, refitted_aucs
+from eegclass.comparison.chance import Job, can_be_refitted, in_jobs, refitted_aucs
 from eegclass.comparison.controls import with_eyes_removed
-from eegclass.comparison.pipeline import MOST_CLEANINGS, Pipeline, batches
-from eegclass.comparison.result_table import EYES, Cell
-from eegclass.comparison.results import Design
-from eegclass.comparison.rows import Row
+from eegclass.comparison.pipeline import MOST_CLEANINGS, Pipeline
+from eegclass.comparison.result_table import EYES
+from eegclass.comparison.results import Design, Result
 from eegclass.comparison.steps import full_comparison
 from eegclass.models.classifiers import is_fast
-from eegclass.settings.catalogue import COMBINERS, STACKED
 from eegclass.statistics import split_trials
 from eegclass.statistics.group import renamings
 from eegclass.studies.designs.cohort import (
@@ -168,11 +166,11 @@ def _outcome(pipeline: Pipeline, cohort: Cohort, member: Member) -> Outcome:
         faults=tuple(fault.sentence for fault in member.trials.faults),
         controls=with_eyes_removed(pipeline, table.controls),
         records=(cohort.record(member, outcome.records[0].combined),),
-        extra=_renamed(pipeline, cohort, outcome.cells),
+        extra=_renamed(pipeline, cohort, [table.cells[cell] for cell in outcome.cells]),
     )
 
 
-def _renamed(pipeline: Pipeline, cohort: Cohort, cells: Sequence[Cell]) -> Floats:
+def _renamed(pipeline: Pipeline, cohort: Cohort, results: Sequence[Result]) -> Floats:
     """The AUCs (cells, renamings) of models refitted after participants swap class names.
 
     Held-out AUCs share their training data, so flipping their signs would not be a valid test.
@@ -181,29 +179,19 @@ def _renamed(pipeline: Pipeline, cohort: Cohort, cells: Sequence[Cell]) -> Float
     people, classes = len(cohort.members), len(design.trials.classes)
     names = renamings(people, classes, settings.shuffles, settings.seed)
     labels = names[:, _owners(cohort), design.trials.label]
-    aucs = np.full((len(cells), len(names)), np.nan, np.float32)
-    place = {cell: number for number, cell in enumerate(cells)}
+    aucs = np.full((len(results), len(names)), np.nan, np.float32)
+    place = {result: number for number, result in enumerate(results)}
 
-    def refit(job: tuple[list[Row], str, str, slice]) -> NDArray[np.floating]:
-        rows, features, classifier, part = job
-        return refitted_aucs(pipeline, rows, features, classifier, labels[part])
+    def affordable(result: Result) -> bool:
+        asked = bool(settings.permutations)
+        return asked or not result.row.plain or is_fast(result.classifier, settings)
 
-    jobs = [
-        (rows, features, classifier, part)
-        for classifier in settings.classifier
-        if settings.permutations or is_fast(classifier, settings)
-        for rows in batches(pipeline, classifier)
-        for features in settings.features
-        for part in slices(len(names), MOST_MARGINS / (len(rows) * design.targets.size))
-    ]
-    for (rows, features, classifier, part), found in zip(
-        jobs, work.spread(refit, jobs), strict=True
-    ):
-        aucs[[place[Cell(row.name, features, classifier)] for row in rows], part] = found
-    if any(row.combiner == STACKED for row in pipeline.rows) and len(names):
-        for features, found in combined.relabelled_aucs(pipeline, labels).items():
-            if (cell := Cell(COMBINERS[STACKED].row, features)) in place:
-                aucs[place[cell]] = found
+    def refit(job: Job) -> NDArray[np.floating]:
+        return refitted_aucs(pipeline, job[0], labels[job[1]])
+
+    wanted = [result for result in results if can_be_refitted(result) and affordable(result)]
+    for (group, part), found in in_jobs(refit, pipeline, wanted, len(names)):
+        aucs[[place[result] for result in group], part] = found
     return aucs
 
 
