@@ -62,9 +62,8 @@ def muscle(recordings: Sequence[Recording], trials: Trials, cut: Cut) -> Values:
     if high <= low:
         raise NotRun(f"a rate of {trials.rate:g} Hz holds nothing above {low:g} Hz")
     again = cut(**UNCORRECTED, channels=rim, filter=False, band=None, notch=None, baseline=None)
-    frequencies, power = spectra(again.data, again.rate)
-    needed = slice(np.searchsorted(frequencies, high, "right") + NEIGHBOURS)
-    frequencies, power = frequencies[needed], power[:, :, needed]
+    step = max(1, 1 / again.duration)  # Hz between the bins
+    frequencies, power = spectra(again.data, again.rate, high + (NEIGHBOURS + 1) * step)
     median = np.nanmedian if np.isnan(power).any() else np.median  # the first is far slower
     usual = median(power, axis=1, keepdims=True)
     wanted = (frequencies >= low) & (frequencies <= high)
@@ -154,7 +153,7 @@ def _shape_and_power(signal: Values, trials: Trials, bins: int, edges: Sequence[
     """The means in equal time bins, then the log power in the bands that the filter passes."""
     parts = np.array_split(signal, min(bins, signal.shape[2]), axis=2)
     columns = [part.mean(2) for part in parts]
-    frequencies, power = spectra(signal, trials.rate)
+    frequencies, power = spectra(signal, trials.rate, edges[-1])
     passed = (frequencies >= trials.band[0]) & (frequencies <= trials.band[1])
     band = np.where(passed, np.digitize(frequencies, edges), 0)
     for number in range(1, len(edges)):

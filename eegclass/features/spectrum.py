@@ -101,11 +101,12 @@ class Spectrum:
 
 
 def spectra(
-    data: NDArray[np.float32], rate: float
+    data: NDArray[np.float32], rate: float, highest: float = np.inf
 ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
-    """The frequencies, and Welch power in µV²/Hz: (…, samples) → (…, frequencies)."""
+    """The frequencies up to `highest`, and Welch power in µV²/Hz as (…, frequencies)."""
     segment = _segment(data.shape[-1], rate)
     frequencies = fft.rfftfreq(segment, 1 / rate)
+    frequencies = frequencies[frequencies <= highest]
     welch = _Welch(rate, segment, slice(0, len(frequencies)))
     rows = data.reshape(-1, data.shape[-1])
     power = np.empty((len(rows), len(frequencies)), np.float32)

@@ -36,7 +36,7 @@ class Waveform:
 
     def measure(self, data: NDArray[np.float32]) -> NDArray[np.float32]:
         """(channels, trials, samples) → (channels, trials, bins)."""
-        return data @ self._averages
+        return bin_means(data, self._averages)
 
     def method(self, extraction: Extraction) -> str:
         bins = counted(len(self.edges) - 1, "equal time bin")
@@ -44,5 +44,14 @@ class Waveform:
 
     @cached_property
     def _averages(self) -> NDArray[np.float32]:
-        widths = np.rint(np.diff(self.edges) * self.rate).astype(int)
-        return np.repeat(np.diag(1 / widths), widths, axis=0).astype(np.float32)
+        return averaging(np.rint(np.diff(self.edges) * self.rate).astype(int))
+
+
+def averaging(widths: NDArray[np.integer]) -> NDArray[np.float32]:
+    """(samples, bins): each column takes the mean of as many samples as its bin is wide."""
+    return np.repeat(np.diag(1 / widths), widths, axis=0).astype(np.float32)
+
+
+def bin_means(data: NDArray[np.float32], averages: NDArray[np.float32]) -> NDArray[np.float32]:
+    """One product for all channels, as one for each is slow where a block has few trials."""
+    return (data.reshape(-1, data.shape[2]) @ averages).reshape(*data.shape[:2], -1)

@@ -8,6 +8,7 @@ import calendar
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -78,13 +79,23 @@ class Records:
         )
         return np.ndarray((last - first, size + 1), np.uint8, flat, strides=(size, 1))
 
-    def digital(self, block: NDArray[np.uint8], signal: int) -> NDArray[np.integer]:
-        """(records, samples). A 24-bit value is the top of the 32 bits that end with it."""
-        shape, strides = (len(block), self.lengths[signal]), (self.edges[-1], self.width)
+    def digital(self, block: NDArray[np.uint8], first: int, count: int = 1) -> NDArray[np.integer]:
+        """(signals, records, samples), of `count` equally long signals from the `first` on.
+
+        A 24-bit value is the top of the 32 bits that end with it.
+        """
+        length = self.lengths[first]
+        shape = count, len(block), length
+        strides = length * self.width, self.edges[-1], self.width
         flat: Any = block.base
         if self.width == 2:
-            return np.ndarray(shape, "<i2", flat, self.edges[signal] + 1, strides)
-        return np.ndarray(shape, "<i4", flat, self.edges[signal], strides) >> 8
+            return np.ndarray(shape, "<i2", flat, self.edges[first] + 1, strides)
+        return np.ndarray(shape, "<i4", flat, self.edges[first], strides) >> 8
+
+    def neighbours(self, signals: Sequence[int]) -> Iterator[slice]:
+        """Runs of these signals that are equally long, and follow each other in a record."""
+        apart = (np.diff(signals) != 1) | (np.diff(np.take(self.lengths, signals)) != 0)
+        return starmap(slice, pairwise([0, *np.flatnonzero(apart) + 1, len(signals)]))
 
     def physical(self, signal: int) -> NDArray[np.float64]:
         gain, offset = _line(self.signals[signal], 1)
@@ -151,20 +162,19 @@ def read(path: Path, reading: Reading) -> Source:
     check_size(path, len(kept), records.count * length, rate)
     sizes = [microvolts_per(channel.unit) for channel in stated]
     lines = [_line(records.signals[i], size or 1) for i, size in zip(kept, sizes, strict=True)]
+    gains, offsets = np.array(lines, np.float32).T
 
     def samples(wanted: Sequence[int], start: int, stop: int) -> NDArray[np.float32]:
         first, last = start // length, -(-stop // length)
         block = records.mapped(first, last)
         signal = np.empty((len(wanted), last - first, length), np.float32)
-        for row, channel in zip(signal, wanted, strict=True):
-            gain, offset = lines[channel]
-            np.multiply(
-                _stretched(records.digital(block, kept[channel]), length),
-                gain,
-                out=row,
-                dtype=np.float32,
+        indices = [kept[channel] for channel in wanted]
+        for rows in records.neighbours(indices):
+            signal[rows] = _stretched(
+                records.digital(block, indices[rows][0], len(indices[rows])), length
             )
-            row += offset
+        signal *= gains[wanted, None, None]
+        signal += offsets[wanted, None, None]
         return signal.reshape(len(wanted), -1)[:, start - first * length : stop - first * length]
 
     source = Source(rate, records.count * length, channels, samples, sizes)
@@ -196,14 +206,14 @@ def _line(signal: Any, microvolts: float) -> tuple[float, float]:
 
 
 def _stretched(values: NDArray[Any], length: int) -> NDArray[Any]:
-    """(records, n) → (records, length): slower channels are held, faster ones averaged."""
-    own = values.shape[1]
+    """(…, n) → (…, length): slower channels are held, faster ones averaged."""
+    own = values.shape[-1]
     if own == length:
         return values
     starts = np.arange(length) * own // length
     if own < length:
-        return values[:, starts]
-    return np.add.reduceat(values, starts, axis=1, dtype=float) / np.diff(starts, append=own)
+        return values[..., starts]
+    return np.add.reduceat(values, starts, axis=-1, dtype=float) / np.diff(starts, append=own)
 
 
 def _add_timeline(records: Records, source: Source, length: int) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from eegclass import work
-from eegclass.features.waveform import MOST_BINS
+from eegclass.features.waveform import MOST_BINS, averaging, bin_means
 from eegclass.models.combiners.stacked.experts import Expert, Plan, plans
 from eegclass.models.combiners.stacked.rules import RULES
 from eegclass.models.combiners.stacked.steps import STEPS, Clip, Floats, Numbers, Step, Values
@@ -80,14 +80,13 @@ class ExpertRecipe:
     def sources(self, data: Floats) -> dict[str, Values]:
         """The time bins and the Fourier coefficients, each (channels, trials, ·)."""
         widths = np.diff(np.arange(self.bins + 1) * self.samples // self.bins)
-        averages = np.repeat(np.diag(1 / widths), widths, axis=0).astype(np.float32)
         data = data.astype(np.float32, copy=False)
         centred = data - data[..., :1]  # exact, so that an offset costs no precision
         centred -= centred.mean(2, keepdims=True)
         centred *= _tukey(self.samples)
         kept = slice(self.frequencies.first, self.frequencies.stop)
         return {
-            WAVEFORM: data @ averages,
+            WAVEFORM: bin_means(data, averaging(widths)),
             SPECTRUM: np.ascontiguousarray(fft.rfft(centred, norm="forward")[..., kept]),
         }
 
