@@ -142,7 +142,9 @@ def _parse_files(
     owners: dict[str, set[str]] = {}
     for recording, name in zip(recordings, classes, strict=True):
         for start in range(len(parts := recording.path.parts)):
-            owners.setdefault(Path(*parts[start:]).as_posix(), set()).add(name)
+            tail = Path(*parts[start:])
+            for spelling in tail.as_posix(), str(tail):  # Windows writes backslashes
+                owners.setdefault(spelling, set()).add(name)
     spellings = {tail: names.pop() for tail, names in owners.items() if len(names) == 1}
     spellings |= {name: name for name in classes}
     taken = set(map(_squeezed, spellings))
