@@ -192,7 +192,7 @@ def test_each_addition_works_throughout(tmp_path):
         with (tmp_path / name).open("wb") as file:
             np.save(file, gain * signal.reshape(2, -1))
 
-    subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, check=True, timeout=300)
+    subprocess.run([sys.executable, "-X", "utf8", "-c", USE], cwd=tmp_path, check=True, timeout=300)
 
     auc = pd.read_csv(tmp_path / "out" / "auc.csv").set_index(["channels", "features"]).auc
     assert auc["C3", "spread"] > 0.95 > auc["C4", "spread"]
