@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -85,16 +86,20 @@ def merit(inputs: Floats, targets: Flags, inner: Sequence[Folds], penalty: float
     and then the lower log-loss wins. Where there are no inner folds, all candidates get 0.
     """
     merits = np.zeros((len(inputs), len(inner)))
-    train = np.concatenate([folds.train for folds in inner])
-    if not len(train):
-        return merits
-    edges = np.cumsum([0, *map(len, inner)])
-    for part in slices(len(inputs), MOST_MARGINS / (train.size * len(targets))):
-        margins = fit_logistic(inputs[part], targets, train, penalty).margins
-        for outer, folds in enumerate(inner):
-            if len(folds):
-                scores = folds.held_out(margins[:, :, edges[outer] : edges[outer + 1]])
-                loss = np.logaddexp(0, np.where(targets[:, folds.trial], -scores, scores))
-                aucs = fold_auc(scores, targets, folds).mean((1, 2))
-                merits[part, outer] = aucs - TIE_BREAK * loss.mean((1, 2), dtype=float)
+    usable = [outer for outer, folds in enumerate(inner) if len(folds)]
+    # Inner folds with the same strata are fitted and ranked as one batch.
+    for _, alike in groupby(usable, lambda outer: inner[outer].stratum.tobytes()):
+        outers = list(alike)
+        own = [inner[outer] for outer in outers]
+        train, test = np.vstack([f.train for f in own]), np.vstack([f.test for f in own])
+        folds = replace(own[0], train=train, test=test)
+        owner = np.repeat(outers, [len(each) for each in own])  # of each inner fold
+        for part in slices(len(inputs), MOST_MARGINS / (train.size * len(targets))):
+            scores = folds.held_out(fit_logistic(inputs[part], targets, train, penalty).margins)
+            aucs = fold_auc(scores, targets, folds).mean(1)
+            wrong_way = np.where(targets[:, folds.trial], -scores, scores)
+            losses = np.logaddexp(0, wrong_way).mean(1, dtype=float)
+            for outer in outers:
+                loss = losses[:, owner[folds.fold] == outer].mean(1)
+                merits[part, outer] = aucs[:, owner == outer].mean(1) - TIE_BREAK * loss
     return merits

@@ -40,8 +40,8 @@ class Convolution:
         whole = start < kernel.behind and raw.shape[1] - stop < kernel.ahead
         filtered = np.empty((len(raw), stop - start), np.float32)
         batch = max(4, BATCH // min(raw.shape[1], self._step) // 4 * 4)  # FFTs go four at a time
-        for row in range(0, len(raw), batch):
-            work.checkpoint()
+
+        def fill(row: int) -> None:
             rows, target = raw[row : row + batch], filtered[row : row + batch]
             # Rounding errors grow with the values, so the offset stays out of the transform.
             offset = rows[:, :: max(1, rows.shape[1] // 16)].mean(axis=1, keepdims=True)
@@ -52,6 +52,8 @@ class Convolution:
                 self._overlap_save(rows - offset, start, target)
             if not self._response.low or self._response.levels_trials:
                 target += offset
+
+        list(work.spread(fill, range(0, len(raw), batch)))
         return filtered
 
     def _overlap_save(self, rows: Rows, start: int, target: Rows) -> None:
