@@ -26,7 +26,7 @@ from eegclass.models.combiners.stacked import (
 )
 from eegclass.models.combiners.stacked.learning import expert_scores, prepare, targets_of
 from eegclass.models.combiners.stacked.rules import RIDGE_PENALTY
-from eegclass.models.combiners.stacked.splits import Batch, Fit, batches
+from eegclass.models.combiners.stacked.splits import Batch, Split, batches
 from eegclass.models.combiners.stacked.steps import InverseCovariance, LogPower
 from eegclass.models.combiners.stacked.weighing import calibrate, shares_of
 from eegclass.statistics import Folds
@@ -230,10 +230,10 @@ def test_ridge_equals_scikit_learn(columns):
     values = (random.standard_normal((70, 1, columns)) + 3).astype(np.float32)
     truth = random.random(70) < 0.3
     fits = [
-        Fit(each < 60, each[60:]),
-        Fit(each < 50, each[52:58]),
-        Fit(each < 50, each[55:]),
-        Fit((each > 39) & (each < 60), each[:40]),
+        Split(each < 60, each[60:]),
+        Split(each < 50, each[52:58]),
+        Split(each < 50, each[55:]),
+        Split((each > 39) & (each < 60), each[:40]),
     ]
     learner = ridge.Ridge(values, Batch(each[:0], fits, [], 0 * each))
     flat = values[:, 0].astype(float)

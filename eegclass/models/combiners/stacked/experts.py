@@ -24,7 +24,7 @@ class Expert:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ViewPlan:
     """A view to be fitted, and the experts that share it."""
 
     source: str
@@ -32,12 +32,14 @@ class Plan:
     rules: dict[str, str]  # by the expert's name
 
 
-def plans(channels: int, band: tuple[float, float], frequencies: Frequencies) -> list[Plan]:
+def plans(channels: int, band: tuple[float, float], frequencies: Frequencies) -> list[ViewPlan]:
     """All that these trials can support."""
     found = [
-        Plan(WAVEFORM, views.waveform, {"evoked waveform": "low rank", "whole waveform": "ridge"}),
-        Plan(WAVEFORM, views.smooth_waveform, {"local waveform": "few channels"}),
-        Plan(
+        ViewPlan(
+            WAVEFORM, views.waveform, {"evoked waveform": "low rank", "whole waveform": "ridge"}
+        ),
+        ViewPlan(WAVEFORM, views.smooth_waveform, {"local waveform": "few channels"}),
+        ViewPlan(
             SPECTRUM,
             partial(views.band_power, frequencies=frequencies, whitened=False),
             {"band power": "few features"},
@@ -45,14 +47,14 @@ def plans(channels: int, band: tuple[float, float], frequencies: Frequencies) ->
     ]
     if channels > 1:
         fit = partial(views.band_power, frequencies=frequencies, whitened=True)
-        found.append(Plan(SPECTRUM, fit, {"decorrelated band power": "ridge"}))
+        found.append(ViewPlan(SPECTRUM, fit, {"decorrelated band power": "ridge"}))
         for low, high in COVARIANCE_BANDS:
             columns = frequencies.columns(low, high)
             if columns[1] - columns[0] > 1:
                 name = f"{max(low, band[0]):.3g}–{min(high, band[1]):.3g} Hz covariance"
                 fit = partial(views.covariance, frequencies=frequencies, columns=columns)
-                found.append(Plan(SPECTRUM, fit, {name: "ridge"}))
+                found.append(ViewPlan(SPECTRUM, fit, {name: "ridge"}))
     if len(stretches := views.peak_stretches(frequencies)):
         fit = partial(views.peaks, frequencies=frequencies, stretches=stretches)
-        found.append(Plan(SPECTRUM, fit, {"narrow spectral peaks": "few frequencies"}))
+        found.append(ViewPlan(SPECTRUM, fit, {"narrow spectral peaks": "few frequencies"}))
     return found

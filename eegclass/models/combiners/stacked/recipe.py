@@ -10,10 +10,23 @@ from scipy import fft
 
 from eegclass import work
 from eegclass.features.waveform import MOST_BINS, averaging, bin_means
-from eegclass.models.combiners.stacked.experts import Expert, Plan, plans
+from eegclass.models.combiners.stacked.experts import Expert, ViewPlan, plans
 from eegclass.models.combiners.stacked.rules import RULES
-from eegclass.models.combiners.stacked.steps import STEPS, Clip, Floats, Numbers, Step, Values
-from eegclass.models.combiners.stacked.views import SPECTRUM, WAVEFORM, Chain, Frequencies, View
+from eegclass.models.combiners.stacked.steps import (
+    STEPS,
+    Clip,
+    FeatureStep,
+    Floats,
+    Numbers,
+    Values,
+)
+from eegclass.models.combiners.stacked.views import (
+    SPECTRUM,
+    WAVEFORM,
+    Chain,
+    ExpertView,
+    Frequencies,
+)
 from eegclass.work import blocks
 
 TAPERED = 0.25  # the share of a trial, half at either end, that fades before the Fourier transform
@@ -35,7 +48,7 @@ class ExpertRecipe:
     clip: bool
     fitted_on: int  # trials
     sampled: bool  # they were drawn from more
-    views: tuple[View, ...] = ()
+    views: tuple[ExpertView, ...] = ()
     experts: tuple[Expert, ...] = ()
 
     def experts_of(self, *columns: str) -> tuple[Expert, ...]:
@@ -135,7 +148,7 @@ class ExpertRecipe:
                 raise ValueError("an expert has an unknown rule or column")
 
 
-def _check_view(view: View, values: Values) -> None:
+def _check_view(view: ExpertView, values: Values) -> None:
     channels, _, columns = values.shape
     for step in view.steps:
         places = [array for array in vars(step).values() if array.dtype == np.intp]
@@ -185,7 +198,7 @@ def measure_experts(
     found = list(work.spread(lambda part: recipe.sources(data.take(fitted[part], axis=1)), parts))
     sources = {name: np.concatenate([each.pop(name) for each in found], 1) for name in [*found[0]]}
 
-    def fit(plan: Plan) -> Chain:
+    def fit(plan: ViewPlan) -> Chain:
         chain = Chain(plan.source, sources[plan.source], clip)
         plan.fit(chain)
         return chain
@@ -216,18 +229,18 @@ def _tukey(samples: int) -> Floats:
     return (0.5 - 0.5 * np.cos(np.pi * rise)).astype(np.float32)
 
 
-def _plain_step(step: Step) -> dict[str, Any]:
+def _plain_step(step: FeatureStep) -> dict[str, Any]:
     name = next(name for name, kind in STEPS.items() if type(step) is kind)
     return {"step": name, **{field: array.tolist() for field, array in vars(step).items()}}
 
 
-def _view_from(plain: Mapping[str, Any]) -> View:
+def _view_from(plain: Mapping[str, Any]) -> ExpertView:
     rows, columns = plain["shape"]
     found = tuple(map(_step_from, plain["steps"]))
-    return View(plain["source"], found, (int(rows), int(columns)), plain["method"])
+    return ExpertView(plain["source"], found, (int(rows), int(columns)), plain["method"])
 
 
-def _step_from(plain: Mapping[str, Any]) -> Step:
+def _step_from(plain: Mapping[str, Any]) -> FeatureStep:
     kind = STEPS[plain["step"]]
     arrays = {
         field: finite_array(plain[field], np.intp if held == Numbers else np.float32)

@@ -16,7 +16,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from eegclass import work
 from eegclass.models.combiners.stacked.rules import RIDGE_PENALTY
-from eegclass.models.combiners.stacked.splits import Batch, Fit
+from eegclass.models.combiners.stacked.splits import Batch, Split
 from eegclass.models.combiners.stacked.steps import Floats
 
 MOST_VALUES = 1 << 21  # in one product
@@ -53,7 +53,7 @@ class Ridge:
         dual = solve_triangular(self._trial_root, weights, lower=True, trans="T")
         return dual.T @ (self._features[self._training] - self._centre)
 
-    def _readout(self, fit: Fit) -> Floats:
+    def _readout(self, fit: Split) -> Floats:
         """u (I − U_hᵀ U_h)⁻¹ for each scored trial."""
         left_out = self._training[~fit.train[self._training]]
         if not len(left_out) or not len(fit.scored):

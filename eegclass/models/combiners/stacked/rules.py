@@ -52,28 +52,28 @@ def _cubed(matrices: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Rule:
+class WeightRule:
     sharpen: Callable[[Floats], Floats] | None  # None for ridge regression, which has its own file
     method: str
 
 
 RULES = {
-    "ridge": Rule(
+    "ridge": WeightRule(
         None,
         f"ridge regression on the class, with a penalty of {RIDGE_PENALTY} times the sum of the "
         "features' variances",
     ),
-    "low rank": Rule(
+    "low rank": WeightRule(
         low_rank,
         "the weights N Nᵀ N, where N is M with each time bin multiplied by the root of its sum of "
         f"squares, that sum smoothed over time by a Gaussian with an SD of {ENVELOPE_WIDTH} bins",
     ),
-    "few channels": Rule(
+    "few channels": WeightRule(
         few_channels,
         "the weights M Mᵀ M, with each channel's row multiplied by its dot product with that of M",
     ),
-    "few features": Rule(few_features, "the weights M |M|, entry by entry"),
-    "few frequencies": Rule(
+    "few features": WeightRule(few_features, "the weights M |M|, entry by entry"),
+    "few frequencies": WeightRule(
         few_frequencies, "the weights M, with each frequency multiplied by its sum of squares"
     ),
 }

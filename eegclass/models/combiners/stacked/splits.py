@@ -22,7 +22,7 @@ MOST_PAIRED = 20  # folds in one batch
 SMALLEST_PAIRED = 4  # trials in a fold, so that they can be compared with each other
 
 
-class Fit(NamedTuple):
+class Split(NamedTuple):
     train: Flags
     scored: Numbers  # trials, none of which it trains on
 
@@ -39,7 +39,7 @@ class Batch:
     """Folds that share their fits. The first fits are the folds' own, in order."""
 
     folds: Numbers
-    fits: list[Fit]
+    fits: list[Split]
     inner: list[list[Inner]]  # for each fold
     stratum: Numbers  # (trials,)
 
@@ -82,11 +82,11 @@ def batches(folds: Folds, label: Numbers) -> Iterator[Batch]:
 def nested(folds: Folds, label: Numbers, fold: int) -> Batch:
     """One fold, with folds of its own inside its training trials."""
     inner = inner_folds(folds, label, fold, INNER_FOLDS)
-    fits = [Fit(folds.train[fold], np.flatnonzero(folds.test[fold]))]
+    fits = [Split(folds.train[fold], np.flatnonzero(folds.test[fold]))]
     if len(inner):
         wanted = min(len(inner), int(np.ceil(ENOUGH_INNER / inner.test.sum(1).mean())))
         for each in (2 * np.arange(wanted) + 1) * len(inner) // (2 * wanted):
-            fits.append(Fit(inner.train[each], _by_stratum(inner.test[each], inner.stratum)))
+            fits.append(Split(inner.train[each], _by_stratum(inner.test[each], inner.stratum)))
     parts = [Inner(fit, slice(None)) for fit in range(1, len(fits))]
     return Batch(np.array([fold]), fits, [parts], inner.stratum)
 
@@ -101,7 +101,7 @@ def _paired(folds: Folds, chosen: Numbers) -> Batch | None:
     if count < FEWEST_PAIRED or test.sum(1).mean() < SMALLEST_PAIRED:
         return None
     reach = np.ceil(ENOUGH_INNER / 2 / test.sum(1).mean())
-    fits = [Fit(own, np.flatnonzero(tested)) for own, tested in zip(train, test, strict=True)]
+    fits = [Split(own, np.flatnonzero(tested)) for own, tested in zip(train, test, strict=True)]
     inner: list[list[Inner]] = [[] for _ in chosen]
     for i, j in combinations(range(count), 2):
         work.checkpoint()
@@ -110,7 +110,7 @@ def _paired(folds: Folds, chosen: Numbers) -> Batch | None:
             for_j = _by_stratum(test[i] & train[j], folds.stratum)
             inner[i].append(Inner(len(fits), slice(len(for_i))))
             inner[j].append(Inner(len(fits), slice(len(for_i), None)))
-            fits.append(Fit(both, np.concatenate([for_i, for_j])))
+            fits.append(Split(both, np.concatenate([for_i, for_j])))
     batch = Batch(chosen, fits, inner, folds.stratum)
     scored = np.array([len(trials) for trials, _ in batch.cells])
     return batch if (2 * scored >= np.minimum(train.sum(1), ENOUGH_INNER)).all() else None

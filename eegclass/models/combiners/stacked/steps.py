@@ -167,12 +167,12 @@ def against_neighbours(values: Values, stretch: Numbers, whitening: Floats) -> V
     return np.ascontiguousarray(own.transpose(2, 0, 1))
 
 
-class Step(Protocol):
+class FeatureStep(Protocol):
     def __call__(self, values: Values) -> Values: ...
 
 
 # The names under which steps are saved.
-STEPS: dict[str, type[Step]] = {
+STEPS: dict[str, type[FeatureStep]] = {
     "select": Select,
     "clip": Clip,
     "rescale": Rescale,

@@ -8,7 +8,7 @@ from eegclass import work
 from eegclass.features.clipping import clip_limits
 from eegclass.features.spectrum import EDGES, GROWTH
 from eegclass.models.combiners.stacked import steps
-from eegclass.models.combiners.stacked.steps import TINY, Floats, Numbers, Step, Values
+from eegclass.models.combiners.stacked.steps import TINY, FeatureStep, Floats, Numbers, Values
 
 WAVEFORM, SPECTRUM = "waveform", "spectrum"
 
@@ -26,9 +26,9 @@ COARSEST_PEAK = 2  # Hz between bins; wider ones are bands
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class ExpertView:
     source: str  # it starts from the time bins (WAVEFORM) or the Fourier coefficients (SPECTRUM)
-    steps: tuple[Step, ...]
+    steps: tuple[FeatureStep, ...]
     shape: tuple[int, int]  # of a trial's features: rows and columns
     method: str  # what the steps do, for the methods
 
@@ -44,14 +44,14 @@ class Chain:
 
     def __init__(self, source: str, values: Values, clip: bool) -> None:
         self.source, self.values, self.clips = source, values, clip
-        self.steps: list[Step] = []
+        self.steps: list[FeatureStep] = []
         self.words: list[str] = []
 
-    def view(self) -> View:
+    def view(self) -> ExpertView:
         shape = len(self.values), self.values.shape[2]
-        return View(self.source, tuple(self.steps), shape, ", ".join(self.words))
+        return ExpertView(self.source, tuple(self.steps), shape, ", ".join(self.words))
 
-    def add(self, step: Step, words: str = "", result: Values | None = None) -> None:
+    def add(self, step: FeatureStep, words: str = "", result: Values | None = None) -> None:
         work.checkpoint()
         self.values = step(self.values) if result is None else result
         self.steps.append(step)
