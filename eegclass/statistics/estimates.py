@@ -22,7 +22,7 @@ class Estimate:
     """AUCs with their variance as a sum of squared terms. Terms subtract as the AUCs do."""
 
     auc: Floats  # (models,)
-    terms: Floats  # (models, blocks)
+    terms: Floats  # (models, blocks × repeats)
     freedom: int
     effective_trials: float  # AUC(1 − AUC) / variance, for random scores
     effective_blocks: float  # the same, if each block counted as one trial
@@ -45,8 +45,9 @@ class Estimate:
 def estimate(scores: Floats, targets: Flags, folds: Folds) -> Estimate:
     """Scores (models, targets, entries) and targets (targets, trials) → the pooled AUCs.
 
-    The variance is that of DeLong et al. (1988), summed within blocks (Obuchowski 1997), and so
-    within a trial's repeats. Unless there is one separate test set, it is doubled.
+    The variance is that of DeLong et al. (1988), summed within blocks (Obuchowski 1997).
+    Unless there is one separate test set, it is doubled. Repeats bring no new trials, so theirs is
+    the mean of each repeat's own.
     """
     scores, labels = centred(scores, folds), pooled_labels(targets, folds)
     trial = folds.trial[folds.pooled]
@@ -58,12 +59,14 @@ def estimate(scores: Floats, targets: Flags, folds: Folds) -> Estimate:
         aucs += own / len(labels)
         influence += (placed - own[:, None]) / class_size / len(labels)
     _, first, block = np.unique(folds.block[trial], return_index=True, return_inverse=True)
-    order = np.argsort(block, kind="stable")
-    terms = np.add.reduceat(
-        influence[:, order], np.searchsorted(block[order], range(len(first))), 1
-    )
+    repeat = folds.fold[folds.pooled] * folds.repeats // len(folds)
+    term = block * folds.repeats + repeat
+    order = np.argsort(term, kind="stable")
+    starts = np.unique(term[order], return_index=True)[1]
+    terms = np.add.reduceat(influence[:, order], starts, 1)
     _, kind, sizes = np.unique(labels[:, first], axis=1, return_inverse=True, return_counts=True)
-    terms *= np.sqrt(sizes / np.maximum(sizes - 1, 1))[kind.ravel()]
+    unbiased = (sizes / np.maximum(sizes - 1, 1))[kind.ravel()]
+    terms *= np.sqrt(folds.repeats * unbiased[block[order[starts]]])
     if len(folds) > 1:
         terms *= np.sqrt(CROSS_VALIDATION)
     freedom = max(1, min(len(first) - len(sizes), 2 * sizes.min() - 2))

@@ -58,6 +58,15 @@ def test_copies_within_a_block_add_no_certainty_in_a_test_file():
     assert variances[0] == pytest.approx(variances[1])
 
 
+def test_repeats_have_the_mean_of_their_own_variances():
+    scores, targets, folds = scored(design(shuffled(200)), [0.5], scheme="shuffled", repeats=4)
+    own = [
+        estimate(part, targets, folds.only(slice(10 * repeat, 10 * repeat + 10))).variance
+        for repeat, part in enumerate(np.split(scores, 4, axis=2))
+    ]
+    assert estimate(scores, targets, folds).variance == pytest.approx(np.mean(own), rel=0.03)
+
+
 @given(st.integers(0, 999), st.floats(-9, 9), st.integers(2, 10), st.integers(12, 80))
 def test_an_interval_holds_its_auc_inside_0_and_1_and_has_width(seed, effect, folds, trials):
     known = estimate(*scored(design(shuffled(trials)), [effect], seed, folds=folds, blocks="no"))
