@@ -21,9 +21,9 @@ from eegclass.recordings.source import Source
 from eegclass.recordings.spreadsheets import is_spreadsheet, sheet_lengths
 from eegclass.recordings.text_tables import (
     COMMENT,
-    Layout,
+    TableLayout,
     glance,
-    load,
+    load_rows,
     numbers,
     seconds_per,
     text_of,
@@ -154,10 +154,10 @@ def _from_text(path: Path, source: Source) -> Fields:
         return _hypnogram(path, source, stages)
     stage = _first(layout.names, (r"(sleep )?stages?$|hypnogram$",))
     if stage is not None:
-        stages = load(path, layout, as_text=True).dropna(how="all")[stage].tolist()
+        stages = load_rows(path, layout, as_text=True).dropna(how="all")[stage].tolist()
         return _hypnogram(path, source, stages)
     if not layout.names and layout.width in (3, 4):
-        frame = load(path, layout, as_text=True).dropna(how="all")
+        frame = load_rows(path, layout, as_text=True).dropna(how="all")
         if layout.delimiter in " \t" and frame[0].str.fullmatch(r"\d+").all():
             samples, *_, before, codes = (numbers(path, "the events", frame[n], ".") for n in frame)
             if ((before == 0) | (before == np.roll(codes, 1)))[1:].all():  # MNE's events file
@@ -170,7 +170,7 @@ def _from_text(path: Path, source: Source) -> Fields:
     )
 
 
-def _stage_lines(path: Path, layout: Layout) -> list[str]:
+def _stage_lines(path: Path, layout: TableLayout) -> list[str]:
     """The lines below any titles, if they are sleep stages. Other lists carry no times."""
     if layout.width > 3:
         return []
@@ -199,9 +199,9 @@ def _hypnogram(
     return {"stage": make_events(source.samples_of(onsets), seconds, stages)}
 
 
-def _from_table(path: Path, source: Source, layout: Layout, onset: int) -> Fields:
+def _from_table(path: Path, source: Source, layout: TableLayout, onset: int) -> Fields:
     names = layout.names
-    frame = load(path, layout, as_text=True).dropna(how="all")
+    frame = load_rows(path, layout, as_text=True).dropna(how="all")
     frame = frame[frame[onset].str.strip() != names[onset]]  # the header again, in joined tables
     samples, unit = _onsets(path, source, layout, frame[onset], names[onset])
     seconds: Any = 0
@@ -243,7 +243,7 @@ def _duration_unit(
 
 
 def _onsets(
-    path: Path, source: Source, layout: Layout, cells: Any, name: str
+    path: Path, source: Source, layout: TableLayout, cells: Any, name: str
 ) -> tuple[Times, float]:
     """The samples of a column of times, and the column's unit in seconds."""
     import pandas as pd

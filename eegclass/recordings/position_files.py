@@ -14,7 +14,7 @@ from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import composed
 from eegclass.recordings.siblings import opened_as, suffix_of
 from eegclass.recordings.source import Source
-from eegclass.recordings.text_tables import glance, load, numbers
+from eegclass.recordings.text_tables import glance, load_rows, numbers
 
 
 def apply_positions(path: Path, source: Source) -> int:
@@ -42,7 +42,7 @@ def _places(path: Path) -> Mapping[str, Any]:
         layout = glance(path)
         names = [words_of(name).partition(" ")[0] for name in layout.names or ("name", *"xyz")]
         if {"x", "y", "z"} <= set(names) and layout.width >= 4:
-            frame = load(path, layout, as_text=True)
+            frame = load_rows(path, layout, as_text=True)
             axes = [numbers(path, axis, frame[names.index(axis)], layout.decimal) for axis in "xyz"]
             label = next(
                 (n for n, name in enumerate(names) if name.startswith(("label", "name"))), 0

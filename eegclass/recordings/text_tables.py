@@ -30,7 +30,7 @@ _GLANCE_BYTES, _GLANCE_LINES = 2**21, 200
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     delimiter: str
     decimal: str
     titles: str  # the lines above the header
@@ -43,12 +43,12 @@ class Layout:
     def width(self) -> int:
         return max(len(self.names), *map(len, self.rows), 1)
 
-    def with_header(self) -> "Layout":
+    def with_header(self) -> "TableLayout":
         """For a table whose first row is known to be the header, though no numbers show it."""
         return replace(self, names=self.rows[0], rows=self.rows[1:], first_line=self.first_line + 1)
 
 
-def glance(path: Path, sheet: str | None = None) -> Layout:
+def glance(path: Path, sheet: str | None = None) -> TableLayout:
     """The layout of a table, from its first lines. `sheet` defaults to a workbook's longest."""
     if is_spreadsheet(path):
         if sheet is None:
@@ -63,10 +63,10 @@ def glance(path: Path, sheet: str | None = None) -> Layout:
     names, header = _header(rows, first)
     data = [row for row in rows[first:] if any(row) and not COMMENT.match(row[0])]
     decimal = _decimal(path, data, delimiter)
-    return Layout(delimiter, decimal, "\n".join(lines[:header]), names, first, data, sheet)
+    return TableLayout(delimiter, decimal, "\n".join(lines[:header]), names, first, data, sheet)
 
 
-def text_of(path: Path, layout: Layout) -> str:
+def text_of(path: Path, layout: TableLayout) -> str:
     """All lines of a table."""
     return sheet_text(path, layout.sheet) if layout.sheet else decoded(path.read_bytes())
 
@@ -179,14 +179,14 @@ def _decimal(path: Path, rows: list[list[str]], delimiter: str) -> str:
     return ","
 
 
-def lines_of(path: Path, layout: Layout) -> io.TextIOWrapper:
+def lines_of(path: Path, layout: TableLayout) -> io.TextIOWrapper:
     """The table as an open file, with any kind of line end."""
     size = path.stat().st_size
     require_memory(5 * size, f"Reading {path.name}", "Export it as EDF, which is read in parts.")
     return io.TextIOWrapper(io.BytesIO(text_of(path, layout).encode()), encoding="utf-8")
 
 
-def load(path: Path, layout: Layout, *, as_text: bool = False) -> Any:
+def load_rows(path: Path, layout: TableLayout, *, as_text: bool = False) -> Any:
     """The rows as a DataFrame with numbered columns, indexed by their line in the file."""
     import pandas as pd
 

@@ -95,7 +95,7 @@ class SavedFeatures(Frozen):
         return Recipe(kinds, whitening, limits)
 
 
-class Scored(NamedTuple):
+class ModelScores(NamedTuple):
     log_odds: NDArray[np.floating]  # (targets, trials)
     clipped: float  # the share of features beyond the limits of the training trials
 
@@ -117,7 +117,7 @@ class SavedModel(Frozen):
         """A kind of feature, or "both"."""
 
     @abstractmethod
-    def score(self, data: NDArray[np.float32]) -> Scored:
+    def score(self, data: NDArray[np.float32]) -> ModelScores:
         """Of trials (channels, trials, samples)."""
 
     @abstractmethod
@@ -165,10 +165,10 @@ class SavedCombined(SavedModel):
     def column(self) -> str:
         return self.stack["column"]
 
-    def score(self, data: NDArray[np.float32]) -> Scored:
+    def score(self, data: NDArray[np.float32]) -> ModelScores:
         stack = StackedModel.from_plain(self.stack)
         log_odds = stack.log_odds(stack.recipe.apply(data))
-        return Scored(log_odds, stack.recipe.clipped(data, stack.column))
+        return ModelScores(log_odds, stack.recipe.clipped(data, stack.column))
 
     def _require_weights_to_fit(self) -> None:
         recipe = self.stack.get("recipe")
@@ -187,16 +187,16 @@ class SavedLogistic(SavedModel):
     def column(self) -> str:
         return self.features.used
 
-    def score(self, data: NDArray[np.float32]) -> Scored:
+    def score(self, data: NDArray[np.float32]) -> ModelScores:
         recipe = self.features.recipe()
         columns = recipe.columns(self.column)
         values = recipe.apply(data)[..., columns]
         equation = Equation(np.array(self.weights), np.array(self.intercept))
         log_odds = equation.logits(values.swapaxes(0, 1).reshape(data.shape[1], -1))
         if recipe.limits is None:
-            return Scored(log_odds, 0)
+            return ModelScores(log_odds, 0)
         low, high = recipe.limits[:, :, None, columns]
-        return Scored(log_odds, float(np.mean((values <= low) | (values >= high))))
+        return ModelScores(log_odds, float(np.mean((values <= low) | (values >= high))))
 
     def _require_weights_to_fit(self) -> None:
         recipe, channels = self._measuring_recipe(), len(self.channels)

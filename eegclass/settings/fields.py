@@ -30,7 +30,7 @@ from eegclass.settings.catalogue import (
 from eegclass.settings.model import AnyCase, File, Files, Frozen, Names, OneOrMore, option
 from eegclass.words import counted, hyphenated, listed
 
-Group = TypeVar("Group", bound=Frozen)
+SettingsGroup = TypeVar("SettingsGroup", bound=Frozen)
 MICROVOLTS = {"V": 1e6, "mV": 1e3, "uV": 1.0, "nV": 1e-3}
 REFERENCE_METHODS = ("average",), ("laplacian",)
 Seconds = Annotated[float, Field(ge=-86_400, le=86_400)]
@@ -288,7 +288,9 @@ def _classifier(typed: Any) -> str:
     return typed if str(typed).startswith(OWN) else one_of(CLASSIFIERS, typed, "classifier")
 
 
-Column = Annotated[str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))]
+FeatureName = Annotated[
+    str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))
+]
 Derive = Annotated[str, BeforeValidator(lambda typed: one_of(DERIVED, typed, "derived feature"))]
 Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
 
@@ -296,7 +298,7 @@ Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
 class Modelling(Frozen):
     """Which models are fitted."""
 
-    features: Annotated[tuple[Column, ...], OneOrMore, Each] = option(
+    features: Annotated[tuple[FeatureName, ...], OneOrMore, Each] = option(
         FEATURES, "Features", "The columns of the table.", choices=FEATURES, min_length=1
     )
     classifier: Annotated[
@@ -399,7 +401,7 @@ class Validation(Splitting):
 class Settings(Modelling, Validation, Extraction, Cleaning, Reading):
     """All settings. Their names are the keywords of `compare` and the flags of `eegclass run`."""
 
-    def only(self, group: type[Group]) -> Group:
+    def only(self, group: type[SettingsGroup]) -> SettingsGroup:
         return group.model_construct(**{name: getattr(self, name) for name in group.model_fields})
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eegclass.recordings.arrays.variables import Contents, load
+from eegclass.recordings.arrays.variables import Contents, load_variables
 from eegclass.recordings.guard import quiet, reading_of
 from eegclass.words import listed
 
@@ -15,7 +15,7 @@ BERLIN_MICROVOLTS = 0.1  # of one step of the 16-bit `cnt`, in the BCI Competiti
 
 def read_contents(path: Path) -> Contents:
     with reading_of(path), quiet():
-        return contents_of(path, load(path))
+        return contents_of(path, load_variables(path))
 
 
 def contents_of(path: Path, loaded: Mapping[str, Any]) -> Contents:

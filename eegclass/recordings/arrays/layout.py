@@ -18,8 +18,8 @@ from eegclass.recordings.arrays.variables import Array, Contents, key_of, title_
 from eegclass.settings import Reading
 from eegclass.words import listed
 
-FEWEST_SAMPLES = 16  # a shorter axis is not taken for time
-MOST_CHANNELS = 350  # a longer axis is not taken for channels
+SHORTEST_TIME_AXIS = 16
+LONGEST_CHANNEL_AXIS = 350
 SMALL_SHARE = 0.02  # of the largest array; smaller ones describe the signal
 CHANNEL_NAMES = r"(ch|chan|channel|electrode)s?(names?|labels?|list)?|clab|labels?"
 TIMES = r"t|times?"
@@ -46,7 +46,7 @@ def find_layout(contents: Contents, reading: Reading) -> Layout:
     if given and not fitting:
         ((name, values),) = given.items()
         unit = "trial" if "trial" in sizes else "time"
-        raise question(
+        raise doubt(
             contents,
             f"{name} has {len(values):,} labels, but {data} has {sizes[unit]:,} "
             f"{'trials' if unit == 'trial' else 'samples'}. Check --labels and --axes.",
@@ -58,14 +58,14 @@ def find_layout(contents: Contents, reading: Reading) -> Layout:
     if in_doubt and not reading.class_from and not reading.events:
         choices = list(candidates)
         text = f"Say with --labels which variable holds the classes: {' or '.join(choices)}."
-        raise question(contents, text, "labels", choices)
+        raise doubt(contents, text, "labels", choices)
     labels = candidates | others if candidates else {}
     found = {name: _positions(contents, data, len(values)) for name, values in labels.items()}
     positions = {name: samples for name, samples in found.items() if samples is not None}
     return Layout(data, axes, labels, positions)
 
 
-def question(
+def doubt(
     contents: Contents, text: str, setting: str, choices: Sequence[str] = ()
 ) -> UncertainLayout:
     holds = f"{contents.path.name} holds {contents.described() or 'no numbers'}."
@@ -78,7 +78,7 @@ def signal_choices(contents: Contents) -> list[str]:
     arrays = {
         name: array
         for name, array in contents.variables.items()
-        if array.dtype.kind in "fiu" and 1 <= array.ndim <= 3 and array.size >= FEWEST_SAMPLES
+        if array.dtype.kind in "fiu" and 1 <= array.ndim <= 3 and array.size >= SHORTEST_TIME_AXIS
         if array.squeeze().ndim > 1 or not re.fullmatch(labelling.LABELS, key_of(name))
     }
     return sorted(arrays, key=lambda name: -arrays[name].size)
@@ -98,7 +98,7 @@ def _variable(contents: Contents, typed: str, setting: str) -> str:
         return typed
     alike = [n for n in contents.variables if f".{n}".lower().endswith(f".{typed}".lower())]
     if len(alike) != 1:
-        raise question(contents, f'"{typed}" is not one of them. Check --{setting}.', setting)
+        raise doubt(contents, f'"{typed}" is not one of them. Check --{setting}.', setting)
     return alike[0]
 
 
@@ -111,7 +111,7 @@ def _signal(contents: Contents, typed: str | None) -> str:
     if not set(names) & set(choices) or (
         not typed and arrays[names[0]].size < SMALL_SHARE * largest
     ):
-        raise question(
+        raise doubt(
             contents,
             "A signal is an array of numbers with up to three axes: trials, channels and time. "
             "Save one, or name it with --data.",
@@ -127,7 +127,7 @@ def _signal(contents: Contents, typed: str | None) -> str:
     ):
         names = list(filter(preferred, names)) or names
     if len(names) > 1:
-        raise question(
+        raise doubt(
             contents, f"Say with --data which of {listed(names)} is the EEG.", "data", names
         )
     return names[0]
@@ -141,7 +141,7 @@ def _given_labels(contents: Contents, data: str, reading: Reading) -> dict[str, 
         return {given.name: labelling.from_file(given)}
     name = _variable(contents, given, "labels")
     if (values := labelling.as_vector(contents.variables[name])) is None:
-        raise question(contents, f"{name} is no list of labels. Check --labels.", "labels")
+        raise doubt(contents, f"{name} is no list of labels. Check --labels.", "labels")
     return {name: values}
 
 
@@ -205,7 +205,7 @@ def _axes(
     if stated := typed or contents.axes.get(data):
         if len(axes := tuple(stated.split(","))) != len(shape):
             text = f"{title_of(data, shape)} does not have the axes {stated}. Check --axes."
-            raise question(contents, text, "axes")
+            raise doubt(contents, text, "axes")
         return axes
     named = {len(names) for names in channel_names(contents, data)}
     timed = {array.size for _, array in contents.named(TIMES, data)}
@@ -226,8 +226,8 @@ def _axes(
     plausible = [
         sizes
         for sizes in readings
-        if sizes["time"] >= FEWEST_SAMPLES
-        and (sizes.get("channel", 1) <= MOST_CHANNELS or sizes["channel"] in named)
+        if sizes["time"] >= SHORTEST_TIME_AXIS
+        and (sizes.get("channel", 1) <= LONGEST_CHANNEL_AXIS or sizes["channel"] in named)
     ]
     if len(plausible) == 1:
         return tuple(plausible[0])
@@ -235,4 +235,4 @@ def _axes(
     orders.sort(key=lambda axes: _roughness(contents.variables[data], axes.index("time")))
     choices = [",".join(axes) for axes in orders]
     text = f"Say with --axes which axis of {data} is which: {' or '.join(choices)}."
-    raise question(contents, text, "axes", choices)
+    raise doubt(contents, text, "axes", choices)

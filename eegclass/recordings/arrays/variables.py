@@ -107,7 +107,7 @@ def _belongs(name: str, signal: str) -> bool:
     return owners[0].startswith(owners[1]) or owners[1].startswith(owners[0])
 
 
-def load(path: Path) -> dict[str, Any]:
+def load_variables(path: Path) -> dict[str, Any]:
     """The variables as the libraries give them. One that only pickle could read is None."""
     if suffix_of(path) == ".mat":
         from pymatreader import read_mat

@@ -13,8 +13,8 @@ from eegclass.recordings.arrays.layout import (
     TIMES,
     Layout,
     channel_names,
+    doubt,
     find_layout,
-    question,
     signal_choices,
 )
 from eegclass.recordings.arrays.variables import Array, Contents, key_of
@@ -80,7 +80,7 @@ def _rate(contents: Contents, data: str, given: float | None, notes: list[str]) 
     stated = {float(rate) for array in arrays for rate in np.unique(array)}
     if given is None and len(stated) != 1:
         cause = "several sampling rates" if stated else "no sampling rate"
-        raise question(contents, f"It states {cause}. Give the rate with --rate.", "rate")
+        raise doubt(contents, f"It states {cause}. Give the rate with --rate.", "rate")
     if given and len(stated) == 1 and given not in stated:
         notes.append(
             f"{contents.path.name} states {min(stated):g} Hz, but is read at {given:g} Hz."

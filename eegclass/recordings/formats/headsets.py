@@ -13,7 +13,7 @@ from eegclass.recordings.positions import standard_name
 from eegclass.recordings.recording import Events
 from eegclass.recordings.siblings import sibling, suffix_of
 from eegclass.recordings.source import Source
-from eegclass.recordings.text_tables import Layout, as_numbers
+from eegclass.recordings.text_tables import TableLayout, as_numbers
 from eegclass.recordings.units import microvolts_per
 from eegclass.text import decoded
 
@@ -46,7 +46,7 @@ class Description(NamedTuple):
     parts: tuple[Path, ...] = ()  # other files that were read
 
 
-def description_of(path: Path, layout: Layout) -> Description:
+def description_of(path: Path, layout: TableLayout) -> Description:
     """The titles come before what is known of a headset."""
     found = (
         _neuroelectrics(path, layout)
@@ -69,7 +69,7 @@ def _numbered(count: int) -> list[str]:
     return [f"Ch{number + 1}" for number in range(count)]
 
 
-def _neuroelectrics(path: Path, layout: Layout) -> Description | None:
+def _neuroelectrics(path: Path, layout: TableLayout) -> Description | None:
     """EEG in nV, perhaps other sensors, a marker and Unix time. An .info file names the EEG."""
     if suffix_of(path) != ".easy" or layout.names:
         return None
@@ -89,7 +89,7 @@ def _neuroelectrics(path: Path, layout: Layout) -> Description | None:
     return Description(labels, "nV", parts=(info,) if info else ())
 
 
-def _emotiv(layout: Layout) -> Description | None:
+def _emotiv(layout: TableLayout) -> Description | None:
     """EmotivPRO has a header. TestBench lists its columns in the title instead."""
     labels = re.search(r"\blabels:([^,]+)", layout.titles)
     if labels and not layout.names:
@@ -97,12 +97,12 @@ def _emotiv(layout: Layout) -> Description | None:
     return Description(layout.names, "uV") if "EEG.Counter" in layout.names else None
 
 
-def _openvibe(layout: Layout) -> Description | None:
+def _openvibe(layout: TableLayout) -> Description | None:
     time = re.fullmatch(r"Time:(\d+(?:\.\d+)?)Hz", layout.names[0]) if layout.names else None
     return Description(["Time (s)", *layout.names[1:]], rate=float(time[1])) if time else None
 
 
-def _unicorn(layout: Layout) -> Description | None:
+def _unicorn(layout: TableLayout) -> Description | None:
     """Without a header, it shows by a counter that a column of ones follows."""
     if layout.names:
         words = set(map(words_of, layout.names))
@@ -122,7 +122,7 @@ def _unicorn(layout: Layout) -> Description | None:
     return Description(_UNICORN[: layout.width], "uV", _UNICORN_RATE) if counts else None
 
 
-def _openbci(layout: Layout) -> Description | None:
+def _openbci(layout: TableLayout) -> Description | None:
     count = re.search(r"number of channels\W*(\d+)", layout.titles, re.I)
     if "openbci" not in layout.titles.lower():
         return None
@@ -131,7 +131,7 @@ def _openbci(layout: Layout) -> Description | None:
     return _board(layout, int(count[1]), ["Timestamp"])
 
 
-def _brainflow(layout: Layout) -> Description | None:
+def _brainflow(layout: TableLayout) -> Description | None:
     first = layout.rows[0]
     if layout.names or len(first) not in _BRAINFLOW_EEG:
         return None
@@ -140,13 +140,13 @@ def _brainflow(layout: Layout) -> Description | None:
     return _board(layout, _BRAINFLOW_EEG[len(first)], ["Timestamp", "Marker"])
 
 
-def _board(layout: Layout, eeg: int, last: list[str]) -> Description:
+def _board(layout: TableLayout, eeg: int, last: list[str]) -> Description:
     others = [f"Other {number + 1}" for number in range(len(layout.rows[0]) - 1 - eeg - len(last))]
     labels = ["Sample Index", *(f"EXG Channel {n}" for n in range(eeg)), *others, *last]
     return Description(labels, "uV")
 
 
-def _muse(layout: Layout) -> Description | None:
+def _muse(layout: TableLayout) -> Description | None:
     """A cap may have these four electrodes too, but beside many others."""
     electrodes = set(filter(standard_name, map(clean_name, layout.names)))
     return Description(layout.names, "uV") if electrodes >= _MUSE and len(electrodes) <= 6 else None

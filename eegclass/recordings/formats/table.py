@@ -28,7 +28,14 @@ from eegclass.recordings.formats.long_tables import widened
 from eegclass.recordings.recording import CutShort, Events
 from eegclass.recordings.source import Source, check_header, check_size, in_memory
 from eegclass.recordings.spreadsheets import SIGNAL_ROWS, is_spreadsheet, sheet_lengths
-from eegclass.recordings.text_tables import Layout, as_numbers, glance, lines_of, load, numbers
+from eegclass.recordings.text_tables import (
+    TableLayout,
+    as_numbers,
+    glance,
+    lines_of,
+    load_rows,
+    numbers,
+)
 from eegclass.recordings.triggers import with_emotiv_markers
 from eegclass.recordings.units import VOLTAGES, microvolts_per
 from eegclass.settings import Reading
@@ -43,7 +50,7 @@ def read(path: Path, reading: Reading) -> Source:
     layout = glance(path, _sheet(path, reading))
     _check_shape(path, layout)
     described = description_of(path, layout)
-    labels, frame, restarts = described.labels, load(path, layout), list[int]()
+    labels, frame, restarts = described.labels, load_rows(path, layout), list[int]()
     if wide := widened(path, labels, frame, layout.decimal):
         labels, frame, restarts = wide
     openvibe = is_openvibe(layout.names)
@@ -93,7 +100,7 @@ def _sheet(path: Path, reading: Reading) -> str | None:
     return sheets[0]
 
 
-def _check_shape(path: Path, layout: Layout) -> None:
+def _check_shape(path: Path, layout: TableLayout) -> None:
     rows = layout.rows if layout.names else layout.rows[1:]  # a lone row may be a header
     if not any(re.search(r"\d", cell) for row in rows for cell in row):
         raise InputError(f"{path.name} holds no rows of numbers. Export the recording again.")
@@ -106,7 +113,7 @@ def _check_shape(path: Path, layout: Layout) -> None:
 
 
 def _samples_only(
-    path: Path, frame: Any, columns: list[Column], layout: Layout, notes: list[str]
+    path: Path, frame: Any, columns: list[Column], layout: TableLayout, notes: list[str]
 ) -> Any:
     """Leave out empty rows, rows that only carry an event, and an unfinished last line."""
     filled = frame.notna()
@@ -126,7 +133,7 @@ def _samples_only(
     return frame
 
 
-def _has_blank_lines(path: Path, layout: Layout, frame: Any) -> bool:
+def _has_blank_lines(path: Path, layout: TableLayout, frame: Any) -> bool:
     """Whether the first row without values is an empty line, and not a row of empty cells."""
     empty = frame.index[frame.isna().all(axis=1)]
     if layout.sheet or not len(empty):
