@@ -1,11 +1,10 @@
 """`apply`: scoring recordings with a saved model."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 from eegclass.api.reply import Reply
-from eegclass.api.sources import class_specs, recordings_of, sources_of, take_labels
+from eegclass.api.sources import class_specs, is_path, recordings_of, sources_of, take_labels
 from eegclass.output.folder import check_prediction_out, write_prediction
 from eegclass.saved_models.applying import apply_model, open_for_model, predicted
 from eegclass.saved_models.format import load_model
@@ -29,7 +28,7 @@ def apply(
     given = Reading.checked(reading)
     if out is not None:
         check_prediction_out(Path(out))
-    if not labels and all(isinstance(each, str | os.PathLike) for each in sources):
+    if not labels and all(map(is_path, sources)):
         recordings = open_for_model(saved, list(map(Path, sources)), given)
     else:
         class_from = given.class_from or saved.reading.class_from

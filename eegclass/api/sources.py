@@ -19,11 +19,15 @@ from eegclass.settings.file import make_request
 from eegclass.words import counted
 
 
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
 def several(value: Any) -> list[Any]:
     """One path, name, array, MNE object or estimator may stand for a list of one."""
     if value is None:
         return []
-    alone = isinstance(value, str | os.PathLike) or hasattr(value, "info") or hasattr(value, "fit")
+    alone = is_path(value) or hasattr(value, "info") or hasattr(value, "fit")
     alone = alone or (isinstance(value, np.ndarray) and value.ndim > 1)
     try:
         return [value] if alone else list(value)
@@ -52,10 +56,10 @@ def sources_of(value: Any) -> list[Any]:
 def take_labels(options: dict[str, Any], sources: int) -> list[Any]:
     """Remove labels that are values, not names or files, and give those of each recording."""
     labels = options.get("labels")
-    if labels is None or isinstance(labels, str | os.PathLike):
+    if labels is None or is_path(labels):
         return []
     each = list(labels) if isinstance(labels, Iterable) else [labels]
-    if len(each) <= sources and all(isinstance(one, str | os.PathLike) for one in each):
+    if len(each) <= sources and all(map(is_path, each)):
         return []
     del options["labels"]
     if sources == 1 and len(each) != 1:
@@ -78,11 +82,10 @@ def recordings_of(
 def _recording(source: Any, reading: Reading, labels: Any) -> Recording:
     if isinstance(source, np.ndarray | Mapping):
         return from_arrays(source, labels, reading)
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        return (
-            open_recording(path, reading) if labels is None else from_arrays(path, labels, reading)
-        )
+    if is_path(source):
+        if labels is None:
+            return open_recording(Path(source), reading)
+        return from_arrays(Path(source), labels, reading)
     if not hasattr(source, "info"):
         raise InputError(
             "A recording is a path, a NumPy array, an MNE Raw or MNE Epochs, not a "
@@ -102,7 +105,7 @@ def pipeline_of(source: Any, classes: Any, options: dict[str, Any]) -> Pipeline:
     options |= {"classes": class_specs(classes) or None, "classifier": names or None}
     cache = Cache(FOR_QUESTIONS)
     labels = take_labels(options, len(sources + tested))
-    if not labels and all(isinstance(each, str | os.PathLike) for each in sources + tested):
+    if not labels and all(map(is_path, sources + tested)):
         return Pipeline(request_for(sources, tested, **options), cache, estimators=estimators)
     request = make_request(**options)
     recordings = recordings_of(sources + tested, request.settings.only(Reading), labels)

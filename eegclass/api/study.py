@@ -1,6 +1,5 @@
 """`study`, and what it gives."""
 
-import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -12,7 +11,7 @@ from typing import Any
 from eegclass import work
 from eegclass.api.comparison import UNLIKE, TableResults
 from eegclass.api.reply import Reply, drawn
-from eegclass.api.sources import class_specs, folder_of, several
+from eegclass.api.sources import class_specs, folder_of, is_path, several
 from eegclass.comparison import Result
 from eegclass.errors import InputError, one_of
 from eegclass.output.against import against_earlier, read_earlier
@@ -197,7 +196,7 @@ def study(
     False keeps nothing. If a run or a participant is left out, there is a warning.
     """
     sources = several(source)
-    if not all(isinstance(each, str | os.PathLike) for each in sources):
+    if not all(map(is_path, sources)):
         raise InputError("A study reads its recordings from files. Give a folder or paths.")
     folder = folder_of(out, report)
     given = {name: options.pop(name, None) for name in StudyChoices.model_fields}

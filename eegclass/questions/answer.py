@@ -63,10 +63,13 @@ class Focus:
         return next((row for row in self.rows if not row.single), self.rows[0])
 
     @property
+    def stand_in(self) -> Row:
+        return next(row for row in self.table.rows if row.plain)
+
+    @property
     def plain(self) -> "Focus":
         """For questions about a classifier of the features: a plain row stands in for a model."""
-        stand_in = next(row for row in self.table.rows if row.plain)
-        rows = dict.fromkeys(row if row.plain else stand_in for row in self.rows)
+        rows = dict.fromkeys(row if row.plain else self.stand_in for row in self.rows)
         return replace(self, rows=tuple(rows))
 
     @property
@@ -113,7 +116,7 @@ def with_stand_in(answer: Answer, focus: Focus) -> Answer:
     names = [f'"{row.name}"' for row in replaced if not row.plain]
     if not names:
         return answer
-    shown = next(row.name for row in focus.table.rows if row.plain)
+    shown = focus.stand_in.name
     return _noted(
         answer,
         f'This shows "{shown}" in place of {listed(names)}, because it needs a plain classifier '

@@ -12,6 +12,7 @@ from eegclass.errors import InputError
 from eegclass.features import Recipe
 from eegclass.plotting.marks import Axis
 from eegclass.recordings import Channel
+from eegclass.recordings.positions import Position
 from eegclass.settings.catalogue import BOTH
 from eegclass.statistics.clusters import Clusters, in_sequence, on_scalp
 from eegclass.statistics.group import mean_and_sd, t_test
@@ -20,7 +21,6 @@ from eegclass.table import Table
 
 Label = str | int | float
 Index = tuple[int, ...]  # of one cell of an array
-Position = tuple[float, float, float]
 ROW_ANGLE = 18  # degrees between the rows of the 10-10 system, such as F, FC and C
 
 

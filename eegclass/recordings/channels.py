@@ -55,6 +55,11 @@ def clean_name(label: str) -> str:
     return "-".join(standard_name(part.strip(". ")) or part for part in name.split("-"))
 
 
+def is_standard(label: str) -> bool:
+    """Whether a label, once cleaned, names an electrode of the 10-05 system."""
+    return bool(standard_name(clean_name(label)))
+
+
 def words_of(label: str) -> str:
     """`Marker0` → `marker 0`, `trial_type` → `trial type`."""
     return " ".join(_WORDS.findall(label.lower()))

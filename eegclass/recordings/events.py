@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from eegclass.errors import InputError
 from eegclass.recordings.recording import Events, composed
@@ -43,6 +43,11 @@ def tidied(text: str) -> str:
 
 def is_break(name: str) -> bool:
     return bool(_BREAK.fullmatch(name))
+
+
+def as_durations(seconds: NDArray[np.float64], rate: float) -> NDArray[np.float64]:
+    """For formats in which an instant lasts one sample. For us it lasts none."""
+    return np.where(seconds * rate > 1.5, seconds, 0)
 
 
 def make_events(sample: ArrayLike, duration: ArrayLike, names: Iterable[Any]) -> Events:

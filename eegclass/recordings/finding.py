@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eegclass.recordings.arrays.variables import may_hold_signal
-from eegclass.recordings.channels import clean_name, words_of
+from eegclass.recordings.channels import is_standard, words_of
 from eegclass.recordings.formats.headsets import is_openvibe
 from eegclass.recordings.positions import standard_name
 from eegclass.recordings.readers import (
@@ -134,7 +134,7 @@ def _holds_signal(path: Path) -> bool:
     columns = list(zip(*rows, strict=False))
     if any(sum(map(bool, map(standard_name, set(column)))) > 8 for column in columns):
         return False  # a row for each electrode
-    if sum(bool(standard_name(clean_name(name))) for name in layout.names) >= 2:
+    if sum(map(is_standard, layout.names)) >= 2:
         return True
     measured = sum(map(_is_measured, columns))
     worded = sum(any(re.search("[a-df-z]{4}", cell, re.I) for cell in each) for each in columns)

@@ -114,6 +114,11 @@ def read_in_pieces(read: Read, edges: Sequence[int]) -> Read:
     return joined
 
 
+def padded(values: Sequence[Any], count: int, filler: Any) -> list[Any]:
+    """Just `count` values, for a header that may list too few or too many."""
+    return [values[place] if place < len(values) else filler for place in range(count)]
+
+
 def in_memory(signal: NDArray[np.floating]) -> Read:
     """`read` for a (channels, samples) array."""
     return lambda channels, start, stop: signal[list(channels), start:stop]

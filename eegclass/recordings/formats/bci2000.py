@@ -18,6 +18,7 @@ from eegclass.recordings.source import (
     check_header,
     check_size,
     ends_early,
+    padded,
     read_in_spans,
     spans,
 )
@@ -105,7 +106,7 @@ def _list(parameters: dict[str, str], name: str, count: int) -> list[str]:
         length, *rest = text.split()
         values = rest[: int(length)]
     values = ["" if value in ("%", "auto") else value for value in values]
-    return [*values, *[""] * count][:count]
+    return padded(values, count, "")
 
 
 def _state_runs(frames: Frames, states: dict[str, State]) -> dict[str, Runs]:

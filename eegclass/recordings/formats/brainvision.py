@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 import mne
 
 from eegclass.errors import InputError
-from eegclass.recordings.events import make_events
+from eegclass.recordings.events import as_durations, make_events
 from eegclass.recordings.formats.mne_objects import from_raw, stored_units
 from eegclass.recordings.mne_private import stated_units
 from eegclass.recordings.positions import standard_name
@@ -108,7 +108,7 @@ def _part(path: Path, named: str, suffixes: tuple[str, ...]) -> Path | None:
 
 def _add_markers(source: Source, markers: mne.Annotations) -> None:
     samples = markers.onset * source.rate
-    seconds = markers.duration * (markers.duration * source.rate > 1.5)  # one sample is an instant
+    seconds = as_durations(markers.duration, source.rate)
     source.fields = {"markers": make_events(samples, seconds, markers.description)}
     source.started = markers.orig_time.timestamp() if markers.orig_time else None
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from eegclass.recordings.channels import Stated, clean_name, identify, words_of
+from eegclass.recordings.channels import Stated, identify, is_standard, words_of
 from eegclass.recordings.clock import Clock
 from eegclass.recordings.events import make_events, name_of
 from eegclass.recordings.positions import standard_name
@@ -37,7 +37,7 @@ class Column(NamedTuple):
 def columns_of(labels: list[str], frame: Any, decimal: str) -> list[Column]:
     used = [n for n, label in enumerate(labels) if label or frame[n].notna().any()]
     stated = [stated_of(labels[number], number) for number in used]
-    named_sites = sum(bool(standard_name(clean_name(said.label))) for said in stated)
+    named_sites = sum(is_standard(said.label) for said in stated)
     columns = []
     for number, said, channel in zip(used, stated, identify(stated), strict=True):
         cells, words = frame[number].dropna(), words_of(channel.label)

@@ -11,11 +11,11 @@ from pymatreader import read_mat
 
 from eegclass.errors import InputError
 from eegclass.recordings.channels import Stated, identify, kind_of_type
-from eegclass.recordings.events import lay_out_epochs, make_events, name_of
+from eegclass.recordings.events import as_durations, lay_out_epochs, make_events, name_of
 from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import Channel
 from eegclass.recordings.siblings import sibling
-from eegclass.recordings.source import Frames, Source, check_size, cut_short, in_memory
+from eegclass.recordings.source import Frames, Source, check_size, cut_short, in_memory, padded
 from eegclass.recordings.stored_ica import ica_from_eeglab
 from eegclass.recordings.triggers import add_triggers
 from eegclass.settings import Reading
@@ -58,7 +58,7 @@ def read(path: Path, reading: Reading) -> Source:
                 for kind in events["type"]
             ]
         source.fields = {
-            name: make_events(samples, seconds * (seconds * rate > 1.5), values)
+            name: make_events(samples, as_durations(seconds, rate), values)
             for name, values in _classes(events).items()
         }
         add_triggers(source)
@@ -124,8 +124,7 @@ def _classes(events: Columns) -> Columns:
 def _channels(eeg: dict[str, Any], count: int) -> list[Stated]:
     columns = _columns(eeg.get("chanlocs"))
     labels, types, front, left, up = (
-        [*columns.get(name, []), *[None] * count][:count]
-        for name in ("labels", "type", "X", "Y", "Z")
+        padded(columns.get(name, []), count, None) for name in ("labels", "type", "X", "Y", "Z")
     )
     places = np.column_stack([-_numbers(left), _numbers(front), _numbers(up)])
     return [

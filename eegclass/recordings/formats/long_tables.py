@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from eegclass.errors import InputError
-from eegclass.recordings.channels import clean_name, kind_by_name, words_of
+from eegclass.recordings.channels import is_standard, kind_by_name, words_of
 from eegclass.recordings.events import name_of
 from eegclass.recordings.formats.columns import GROUPING, LABEL, stated_of
-from eegclass.recordings.positions import standard_name
 from eegclass.recordings.source import MOST_CHANNELS
 from eegclass.recordings.text_tables import as_numbers, numbers
 from eegclass.recordings.units import microvolts_per
@@ -69,7 +68,7 @@ def widened(path: Path, labels: list[str], frame: Any, decimal: str) -> Wide | N
 
 def _channel_column(labels: list[str], frame: Any) -> int | None:
     """By its name or by the electrodes in it. Names come before numbers."""
-    if sum(bool(standard_name(clean_name(label))) for label in labels) >= 2:
+    if sum(map(is_standard, labels)) >= 2:
         return None
     found = []
     for number, label in enumerate(labels):
@@ -83,7 +82,7 @@ def _channel_column(labels: list[str], frame: Any) -> int | None:
             continue
         if not is_text and not all(name.isdecimal() for name in names):
             continue
-        sites = sum(bool(standard_name(clean_name(name))) for name in names) > len(names) / 2
+        sites = sum(map(is_standard, names)) > len(names) / 2
         has_value = any(map(_is_value, labels))
         if (named and is_text) or (has_value and (named or (sites and not GROUPING.search(words)))):
             found.append((not is_text, not named, number))

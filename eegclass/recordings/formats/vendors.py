@@ -7,9 +7,8 @@ from typing import Any
 
 import mne
 
-from eegclass.recordings.channels import clean_name
+from eegclass.recordings.channels import is_standard
 from eegclass.recordings.formats.mne_objects import from_file, stored_units
-from eegclass.recordings.positions import standard_name
 from eegclass.recordings.readers import reader_of
 from eegclass.recordings.siblings import opened_as, sibling, suffix_of
 from eegclass.recordings.source import Source
@@ -51,7 +50,7 @@ def nihon_kohden(path: Path, reading: Reading) -> Source:
         lines = b"\n".join(name.encode("latin-1").replace(b"\n", b" ") for name in stored)
         marks.rename(dict(zip(stored, decoded(lines.replace(b"\0", b"")).split("\n"), strict=True)))
     # MNE takes every name with a Z in it for the input "Z", and so the whole midline.
-    electrodes = [name for name in raw.ch_names if standard_name(clean_name(name))]
+    electrodes = [name for name in raw.ch_names if is_standard(name)]
     raw.set_channel_types(dict.fromkeys(electrodes, "eeg"), on_unit_change="ignore")
     # MNE cannot read across the end of a block, which it marks half a sample early.
     ends = marks.onset[marks.description == "EDGE boundary"] * raw.info["sfreq"]

@@ -14,7 +14,7 @@ from eegclass.recordings.clock import Clock, Times
 from eegclass.recordings.events import make_events, merged, name_of
 from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import CutShort, Events
-from eegclass.recordings.source import Source, check_size
+from eegclass.recordings.source import Source, check_size, padded
 from eegclass.recordings.triggers import add_triggers, runs_of, trigger_events
 from eegclass.recordings.units import microvolts_per
 from eegclass.settings import Reading
@@ -153,7 +153,7 @@ def _channels(stream: Stream, kind: str) -> list[Stated]:
             kind_of_type(_text(channel, "type")) if _text(channel, "type") else kind,
             as_position(_text(channel, "location", axis) or 0 for axis in "XYZ"),
         )
-        for number, channel in enumerate([*described, *[None] * count][:count], 1)
+        for number, channel in enumerate(padded(described, count, None), 1)
     ]
 
 
