@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
         "Duration": f"{recording.duration:g} s",
         f"EEG ({len(facts['channels'])})": ", ".join(facts["channels"]),
         "Not EEG": ", ".join(f"{c.name} ({c.kind})" for c in recording.channels if c.kind != "eeg"),
-        "Amplitude": amplitude is not None and f"{amplitude:.3g} µV (median SD)",
+        "Amplitude": "" if amplitude is None else f"{amplitude:.3g} µV (median SD)",
         "Events": ", ".join(f"{name} ({count})" for name, count in facts["events"].items()),
         "Event fields": ", ".join(recording.fields),
     }

@@ -93,9 +93,8 @@ def request_from(arguments: argparse.Namespace) -> Request:
     for name in MARK_OPTIONS:
         for file, *values in getattr(arguments, name) or ():
             if not values:
-                what, how = (
-                    ("trial", "onsets") if name == "bad_trials" else ("component", "numbers")
-                )
+                what = "trial" if name == "bad_trials" else "component"
+                how = "onsets" if name == "bad_trials" else "numbers"
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} {file} names no {what}. Give a file, then {how}.")
             options.setdefault(name, {}).setdefault(file, []).extend(values)

@@ -36,9 +36,8 @@ def cut_again(pipeline: Pipeline, **changes: object) -> Trials | None:
     places = zip(other.file.tolist(), other.onset.tolist(), strict=True)
     keep = np.array([place in analysed for place in places])
     sizes = np.bincount(other.label[keep], minlength=len(trials.classes))
-    if (sizes < LEAST_SHARE * np.bincount(trials.label)).any() or set(trials.names) - set(
-        other.names
-    ):
+    too_few = (sizes < LEAST_SHARE * np.bincount(trials.label)).any()
+    if too_few or not set(trials.names) <= set(other.names):
         return None
     if keep.all() and other.names == trials.names:
         return other

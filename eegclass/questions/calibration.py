@@ -26,7 +26,7 @@ def calibration(focus: Focus) -> Iterator[Answer]:
     result = focus.result(focus.row)
     probability, hit = _held_out(result, focus.target)
     edges = np.linspace(0, 1, MOST_BINS + 1)
-    hits, trials = (np.histogram(probability, edges, weights=w)[0] for w in (hit * 1.0, None))
+    hits, trials = np.histogram(probability[hit], edges)[0], np.histogram(probability, edges)[0]
     name = result.design.trials.classes[focus.target]
     bins = Dimension.of_samples(
         "probability", (edges[1:] - edges[1] / 2).round(2), f"Probability of {name}"

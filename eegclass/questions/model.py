@@ -15,10 +15,7 @@ from eegclass.plotting.scalp import scalp_figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Labelled, by_kind
 from eegclass.questions.group import Group
-from eegclass.questions.plots import (
-    image_plot,
-    strongest_channels,
-)
+from eegclass.questions.plots import image_plot, strongest_channels
 from eegclass.recordings import Channel
 from eegclass.settings.catalogue import STACKED
 from eegclass.table import Table

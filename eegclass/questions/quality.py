@@ -41,9 +41,8 @@ class Quality:
     def describe(self, trial: int) -> str:
         trials, why = self.trials, self.dropped[trial]
         name, file = trials.classes[trials.label[trial]], trials.files[trials.file[trial]]
-        return f"{name} at {trials.onset[trial]:.2f} s in {file}" + (
-            f"\ndropped: {why}" if why else ""
-        )
+        text = f"{name} at {trials.onset[trial]:.2f} s in {file}"
+        return f"{text}\ndropped: {why}" if why else text
 
 
 def quality(pipeline: Pipeline) -> Quality:

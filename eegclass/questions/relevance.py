@@ -14,10 +14,7 @@ from eegclass.plotting.marks import Figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, by_kind, long_table
 from eegclass.questions.group import Group
-from eegclass.questions.plots import (
-    image_plot,
-    strongest_channels,
-)
+from eegclass.questions.plots import image_plot, strongest_channels
 from eegclass.table import Table
 from eegclass.work import progress
 

@@ -43,7 +43,7 @@ def time_bins(pipeline: Pipeline, combiner: str = CONCATENATED, fold: int = 0) -
         width = min(samples, max(int(WIDTH * trials.rate), ceil(samples / MOST_BINS)))
         edges = np.arange(samples // width + 1) * width
         bins = Waveform(trials.rate, tuple((trials.tmin + edges / trials.rate).tolist()))
-        seen = np.flatnonzero(folds.train[fold] | (not folds.whole_files))
+        seen = np.flatnonzero(folds.train[fold]) if folds.whole_files else np.arange(len(trials))
         drifting = _epochs_drift(pipeline, trials, width)
         if drifting:
             trials = replace(trials, data=trials.data - trials.data[..., :width].mean(2)[..., None])

@@ -22,10 +22,9 @@ class Clock:
         self.stamps = stamps
         self.breaks = _gaps(stamps) if len(stamps) > 2 else []
         self._parts = list(pairwise([0, *self.breaks, len(stamps)]))
-        lines = [_line(stamps[start:stop]) for start, stop in self._parts]
+        self._lines = [_line(stamps[start:stop]) for start, stop in self._parts]
         weights = [(stop - start - 1.0) ** 3 + 1e-9 for start, stop in self._parts]
-        self.period = float(np.average([slope for slope, _ in lines], weights=weights))
-        self._lines = lines
+        self.period = float(np.average([slope for slope, _ in self._lines], weights=weights))
 
     @property
     def rate(self) -> float:

@@ -75,7 +75,8 @@ def simulate_raw(
     if effect == "power":
         scalp.add_motor_rhythms(onsets, second, seconds, strength)
     else:
-        scalp.add_responses(onsets, second * strength * (effect == "evoked"))
+        late = strength if effect == "evoked" else 0
+        scalp.add_responses(onsets, np.where(second, late, 0))
     with quiet():
         info = mne.create_info(names, rate, "eeg")
         info["description"] = f"{SIMULATED}, not recorded from a person: {_TRUTH[effect]}."

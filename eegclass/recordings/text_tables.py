@@ -167,9 +167,9 @@ def _header(rows: list[list[str]], first: int) -> tuple[list[str], int]:
 def _decimal(path: Path, rows: list[list[str]], delimiter: str) -> str:
     numbers = [cell for row in rows for cell in row if _NUMBER.fullmatch(cell)]
     commas = [cell for cell in numbers if "," in cell]
-    if sum(cell.rfind(",") > cell.rfind(".") for cell in commas) <= sum(
-        cell.rfind(".") > cell.rfind(",") for cell in numbers
-    ):
+    comma_last = sum(cell.rfind(",") > cell.rfind(".") for cell in numbers)
+    point_last = sum(cell.rfind(".") > cell.rfind(",") for cell in numbers)
+    if comma_last <= point_last:
         return "."
     if delimiter != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
         raise InputError(

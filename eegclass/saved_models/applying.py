@@ -10,12 +10,7 @@ from numpy.typing import NDArray
 from eegclass.comparison.pairs import estimates
 from eegclass.comparison.pipeline import results_of
 from eegclass.comparison.result_table import CELL, Cell
-from eegclass.comparison.results import (
-    Design,
-    Result,
-    class_probabilities,
-    most_probable,
-)
+from eegclass.comparison.results import Design, Result, class_probabilities, most_probable
 from eegclass.comparison.rows import Row
 from eegclass.errors import InputError, MissingSetting
 from eegclass.models.classifiers import Cost, Fit

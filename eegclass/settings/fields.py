@@ -235,8 +235,10 @@ class Cleaning(Frozen):
     @field_validator("reject", mode="before")
     @classmethod
     def _limit_or_auto(cls, typed: Any) -> Any:
-        if typed is None or str(typed).strip().lower() == "auto":
-            return typed and "auto"
+        if typed is None:
+            return None
+        if str(typed).strip().lower() == "auto":
+            return "auto"
         with suppress(TypeError, ValueError):
             if 0 < float(typed) < math.inf:
                 return float(typed)

@@ -162,10 +162,10 @@ def _disagree(labels: list[Array]) -> bool:
 
 
 def _positions(contents: Contents, data: str, count: int) -> Array | None:
-    """MATLAB counts samples from 1."""
+    first = 1 if contents.path.suffix.lower() == ".mat" else 0  # MATLAB counts samples from 1
     for _, array in contents.named(_POSITIONS, data):
         if array.dtype.kind in "fiu" and array.squeeze().ndim == 1 and array.size == count:
-            return array.ravel().astype(float) - (contents.path.suffix.lower() == ".mat")
+            return array.ravel().astype(float) - first
     return None
 
 

@@ -120,7 +120,6 @@ def _channels(
 
 
 def _left_out(contents: Contents, layout: Layout, reading: Reading) -> list[str]:
-    notes, name = [], contents.path.name
     dimensions = contents.variables[layout.data].ndim
     others = [
         other
@@ -129,11 +128,10 @@ def _left_out(contents: Contents, layout: Layout, reading: Reading) -> list[str]
         if contents.variables[other].squeeze().ndim >= max(2, dimensions)
         if other not in layout.labels
     ]
-    if others and not reading.data:
-        notes.append(
-            f"{name} is read from {layout.data}, not {listed(others, 3)}. --data changes that."
-        )
-    return notes
+    if reading.data or not others:
+        return []
+    name = contents.path.name
+    return [f"{name} is read from {layout.data}, not {listed(others, 3)}. --data changes that."]
 
 
 def _start(contents: Contents, data: str, length: int, rate: float) -> float:

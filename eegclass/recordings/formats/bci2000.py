@@ -53,7 +53,8 @@ def read(path: Path, reading: Reading) -> Source:
     layout = np.dtype([("signal", stored, (count,)), ("states", "u1", (state_bytes,))])
     frames = Frames(path, layout, header_length)
     rate, unit = _quantity(parameters["SamplingRate"].split()[0])
-    rate *= 1000 if unit == "kHz" else 1
+    if unit == "kHz":
+        rate *= 1000
     check_size(path, count, frames.count, rate)
 
     names = [decoded(unquote_to_bytes(n)) for n in _list(parameters, "ChannelNames", count)]

@@ -20,10 +20,8 @@ from eegclass.settings import Reading
 from eegclass.text import decoded
 from eegclass.words import listed
 
-_TYPES = {1: "i1", 2: "u1", 3: "<i2", 4: "<u2", 5: "<i4", 6: "<u4", 7: "<i8", 8: "<u8"} | {
-    16: "<f4",
-    17: "<f8",
-}
+_INTEGERS = {1: "i1", 2: "u1", 3: "<i2", 4: "<u2", 5: "<i4", 6: "<u4", 7: "<i8", 8: "<u8"}
+_TYPES = _INTEGERS | {16: "<f4", 17: "<f8"}
 _VOLTAGES = {4256: "V", 4274: "mV", 4275: "uV", 4276: "nV"}  # the codes of ISO 11073
 _NEW_SEGMENT = 0x7FFE  # the event that follows a break
 _UNIX_DAY = 719_529  # 1 January 1970, in GDF's count of days

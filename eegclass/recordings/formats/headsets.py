@@ -106,17 +106,15 @@ def _unicorn(layout: TableLayout) -> Description | None:
     """Without a header, it shows by a counter that a column of ones follows."""
     if layout.names:
         words = set(map(words_of, layout.names))
-        fits = (
-            "eeg 8" in words and "eeg 9" not in words and {"valid", "validation indicator"} & words
-        )
+        eight_channels = "eeg 8" in words and "eeg 9" not in words
+        fits = eight_channels and {"valid", "validation indicator"} & words
         return Description(layout.names, "uV", _UNICORN_RATE) if fits else None
     counter = _UNICORN.index("Counter")
     if layout.width not in (len(_UNICORN) - 1, len(_UNICORN)):
         return None
     cells = [row[counter : counter + 2] for row in layout.rows[:10]]
-    if not all(
-        len(pair) == 2 and re.fullmatch(r"\d+(\.0*)? 1(\.0*)?", " ".join(pair)) for pair in cells
-    ):
+    count_and_one = re.compile(r"\d+(\.0*)? 1(\.0*)?")
+    if not all(len(pair) == 2 and count_and_one.fullmatch(" ".join(pair)) for pair in cells):
         return None
     counts = (np.diff([float(count) for count, _ in cells]) == 1).all()
     return Description(_UNICORN[: layout.width], "uV", _UNICORN_RATE) if counts else None

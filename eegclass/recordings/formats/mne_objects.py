@@ -18,13 +18,7 @@ from eegclass.recordings.guard import quiet
 from eegclass.recordings.mne_private import stated_units
 from eegclass.recordings.positions import as_position
 from eegclass.recordings.recording import Channel, CutShort
-from eegclass.recordings.source import (
-    Read,
-    Source,
-    check_size,
-    read_in_pieces,
-    read_in_spans,
-)
+from eegclass.recordings.source import Read, Source, check_size, read_in_pieces, read_in_spans
 from eegclass.recordings.triggers import add_triggers
 from eegclass.recordings.units import microvolts_per
 from eegclass.words import listed
