@@ -14,6 +14,7 @@ from eegclass.recordings.channels import words_of
 from eegclass.recordings.clock import Times
 from eegclass.recordings.events import make_events
 from eegclass.recordings.guard import reading_of
+from eegclass.recordings.mne_private import fif_has_annotations
 from eegclass.recordings.readers import EDF, FIF
 from eegclass.recordings.recording import Events
 from eegclass.recordings.siblings import stem_of, suffix_of
@@ -120,13 +121,10 @@ def _from_edf(path: Path, source: Source) -> Fields:
 def _from_mne(path: Path, source: Source) -> Fields:
     import mne
 
-    try:
-        marks = mne.read_annotations(path, source.rate)
-    except OSError as error:
-        if "No annotation data" not in str(error):
-            raise
+    if suffix_of(path) in FIF.suffixes and not fif_has_annotations(path):
         rows = mne.read_events(path)
         return {"events": make_events(rows[:, 0] - source.first_sample, 0, rows[:, 2].tolist())}
+    marks = mne.read_annotations(path, source.rate)
     dated = marks.orig_time and path.suffix != ".vmrk"
     onsets = marks.onset + _since_for_mne(source, marks.orig_time.timestamp() if dated else None)
     return {

@@ -28,16 +28,23 @@ def mff_recorded_spans(raw: Any) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def fif_content(path: Path) -> Literal["raw", "epochs", "other"]:
+    if _fif_has_block(path, "RAW_DATA", "CONTINUOUS_DATA", "IAS_RAW_DATA"):
+        return "raw"
+    return "epochs" if _fif_has_block(path, "MNE_EPOCHS") else "other"
+
+
+def fif_has_annotations(path: Path) -> bool:
+    return _fif_has_block(path, "MNE_ANNOTATIONS")
+
+
+def _fif_has_block(path: Path, *kinds: str) -> bool:
     from mne._fiff.open import fiff_open
     from mne._fiff.tree import dir_tree_find
     from mne.io.constants import FIFF
 
     file, tree, _ = fiff_open(path)
     file.close()
-    continuous = FIFF.FIFFB_RAW_DATA, FIFF.FIFFB_CONTINUOUS_DATA, FIFF.FIFFB_IAS_RAW_DATA
-    if any(dir_tree_find(tree, block) for block in continuous):
-        return "raw"
-    return "epochs" if dir_tree_find(tree, FIFF.FIFFB_MNE_EPOCHS) else "other"
+    return any(dir_tree_find(tree, FIFF[f"FIFFB_{kind}"]) for kind in kinds)
 
 
 def fif_continuation(path: Path) -> Path | None:

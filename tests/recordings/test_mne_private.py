@@ -43,6 +43,13 @@ def test_fif_content(tmp_path):
     assert found == ["raw", "epochs", "other"]
 
 
+def test_fif_has_annotations(tmp_path):
+    mne.Annotations([1], [0], ["a"]).save(tmp_path / "a-annot.fif")
+    mne.write_events(tmp_path / "a-eve.fif", np.array([[100, 0, 1]]))
+    assert mne_private.fif_has_annotations(tmp_path / "a-annot.fif")
+    assert not mne_private.fif_has_annotations(tmp_path / "a-eve.fif")
+
+
 def test_fif_continuation(tmp_path):
     first, second = w.make_raw(samples=10_000).save(
         tmp_path / "a_raw.fif", split_size=2**20 + 80_000, verbose="error"
