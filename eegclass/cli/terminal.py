@@ -13,6 +13,8 @@ from eegclass.questions.answer import Answer
 from eegclass.table import Table
 from eegclass.work import Watcher, watched_by
 
+OTHER_LINES = 12  # about as many as the results print beside the table's rows
+
 
 def console() -> Console:
     screen = Console(markup=False, highlight=False, emoji=False)
@@ -33,8 +35,8 @@ def print_results(table: ResultTable) -> None:
     print_table(headlines, table.left_out.items())
     screen.print(f"\n{headline_legend(table)}", style="dim")
     print_notes(table.notes)
-    if screen.is_terminal and len(headlines.rows) + 12 > screen.height:  # they have scrolled away
-        screen.print(f"\n{said}")
+    if screen.is_terminal and len(headlines.rows) + OTHER_LINES > screen.height:
+        screen.print(f"\n{said}")  # again, as the findings have scrolled away
 
 
 def answer_lines(answers: Iterable[Answer]) -> list[str]:

@@ -14,6 +14,9 @@ NOWHERE = -(2.0**40)  # the sample of an event that falls in a gap: no trial can
 _USUAL_RATES = np.array(
     [100, 125, 128, 160, 200, 220, 250, 256, 300, 400, 500, 512, 600, 1000, 1024, 1200, 2000, 2048]
 )
+_NEARLY_WHOLE, _NEARLY_USUAL = 1e-4, 0.003  # shares by which stamps may miss such a nominal rate
+_SHORTEST_GAP = 0.02  # seconds; stamps jitter by this much
+_MOST_UNEVEN = 0.01  # of the steps between stamps that still count as even
 
 
 class Clock:
@@ -33,15 +36,15 @@ class Clock:
             return 0
         rate = 1 / self.period
         usual = _USUAL_RATES[np.abs(_USUAL_RATES - rate).argmin()]
-        if abs(rate - round(rate)) < 1e-4 * rate:
+        if abs(rate - round(rate)) < _NEARLY_WHOLE * rate:
             return float(round(rate))
-        return float(usual) if abs(rate / usual - 1) < 0.003 else round(rate, 3)
+        return float(usual) if abs(rate / usual - 1) < _NEARLY_USUAL else round(rate, 3)
 
     def samples_at(self, times: Times) -> Times:
         smooth = self._smooth()
         samples = np.interp(times, smooth, np.arange(len(smooth), dtype=float))
         nearest = smooth[np.rint(np.nan_to_num(samples)).astype(int)]
-        return np.where(np.abs(times - nearest) > max(self.period, 0.02), NOWHERE, samples)
+        return np.where(np.abs(times - nearest) > max(self.period, _SHORTEST_GAP), NOWHERE, samples)
 
     def samples_after(self, seconds: Times) -> Times:
         """Of times that count from the first sample."""
@@ -52,7 +55,7 @@ class Clock:
         smooth = self.stamps.copy()
         for (start, stop), (slope, first) in zip(self._parts, self._lines, strict=True):
             uneven = np.abs(np.diff(smooth[start:stop]) - slope) > slope / 4
-            if uneven.sum() > 0.01 * len(uneven):
+            if uneven.sum() > _MOST_UNEVEN * len(uneven):
                 smooth[start:stop] = first + slope * np.arange(stop - start)
         return np.maximum.accumulate(smooth)
 
@@ -75,7 +78,7 @@ def _gaps(stamps: Times) -> list[int]:
     backwards = -steps[(steps < 0) & (steps > -0.5)]
     if len(backwards) > 2:
         jitter = max(jitter, backwards.max())
-    least = max(0.02, 1.5 * period, min(2 * jitter, 1.0))
+    least = max(_SHORTEST_GAP, 1.5 * period, min(2 * jitter, 1.0))
     # A stamp can be late but hardly early, so the smallest lag on each side shows a lasting step.
     lag, reach = stamps - period * np.arange(len(stamps)), max(1, round(0.5 / period))
     gaps = [0]

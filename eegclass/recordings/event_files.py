@@ -33,6 +33,7 @@ from eegclass.words import counted, listed
 
 Fields = dict[str, Events]
 STAGE_SECONDS = 30
+_MOSTLY_STAGES = 0.8  # of a hypnogram's lines; the others may be a scorer's own words
 # In each list, an earlier pattern wins.
 _ONSET = (
     r"onsets?\b",
@@ -176,7 +177,7 @@ def _stage_lines(path: Path, layout: TableLayout) -> list[str]:
     filled = (line for line in lines if line and not COMMENT.match(line))
     stages = list(dropwhile(lambda line: not _STAGE.fullmatch(line), filled))
     known = sum(bool(_STAGE.fullmatch(line)) for line in stages)
-    return stages if known > 0.8 * len(stages) else []
+    return stages if known > _MOSTLY_STAGES * len(stages) else []
 
 
 def _first(names: list[str], patterns: tuple[str, ...]) -> int | None:

@@ -43,6 +43,9 @@ _SIDECAR = re.compile(r"(^|[-_ ])(channels|electrodes|scans|sessions|participant
 # Columns of events tables, behavioural logs and eegclass's own results
 _NOT_A_SIGNAL = re.compile(r"\b(auc|probability|onset|duration|classifier|features|rt|p)$")
 _FEWEST_ROWS = 100
+_MOST_SITES = 8  # a column that names more electrodes lists them, as a table of positions does
+_MOST_CODES = 12  # a column with no more values than these holds codes
+_ROWS_PER_FALL = 50  # a signal falls more often than once in so many rows, and a counter does not
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:
@@ -132,8 +135,8 @@ def _holds_signal(path: Path) -> bool:
         return False
     rows = [row for row in layout.rows if len(row) > layout.width / 2]
     columns = list(zip(*rows, strict=False))
-    if any(sum(map(bool, map(standard_name, set(column)))) > 8 for column in columns):
-        return False  # a row for each electrode
+    if any(sum(map(bool, map(standard_name, set(column)))) > _MOST_SITES for column in columns):
+        return False
     if sum(map(is_standard, layout.names)) >= 2:
         return True
     measured = sum(map(_is_measured, columns))
@@ -146,7 +149,7 @@ def _is_measured(cells: tuple[str, ...]) -> bool:
     numbers = (cell for cell in cells if re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?", cell))
     values = [float(cell.replace(",", ".")) for cell in numbers]
     falls = sum(later < earlier for earlier, later in pairwise(values))
-    return len(set(values)) > 12 and falls > len(values) / 50
+    return len(set(values)) > _MOST_CODES and falls > len(values) / _ROWS_PER_FALL
 
 
 def request_for(

@@ -17,6 +17,7 @@ Position = tuple[float, float, float]
 HEAD_RADIUS = 0.095
 _FEWEST_FOR_SPHERE = 12  # electrodes
 _PATCH_THICKNESS = 0.2  # the SD along the electrodes' thinnest axis, as a share of the radius
+_FURTHEST_MISS = 0.6 * HEAD_RADIUS  # on average, of stated positions from the usual ones
 _OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 _EARS = {
     "A1": (-0.97, 0.0, -0.24),
@@ -119,7 +120,7 @@ def _on_head(
         quarter = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
         turned = [points @ np.linalg.matrix_power(quarter, turns) for turns in range(4)]
         misses = [np.linalg.norm(each[known] - usual, axis=1).mean() for each in turned]
-        if min(misses) > 0.6 * HEAD_RADIUS:
+        if min(misses) > _FURTHEST_MISS:
             return {}
         points = turned[int(np.argmin(misses))]
     return {name: at for name, row in zip(stated, points, strict=True) if (at := as_position(row))}

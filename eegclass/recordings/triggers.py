@@ -16,6 +16,7 @@ _BIOSEMI_CODES = 0xFFFF  # the bits above report on the amplifier
 # only where the lines of a port switch a sample apart, and then rarely and with few values.
 _CLOSE = 3  # samples
 _FEWEST_ONSETS = 50
+_LEAST_IDLE = 0.25  # codes that change all the time still rest at 0 for this share of it
 _NOISE_DENSITY, _NOISE_CLOSE = 0.02, 0.2  # noise: onsets per sample, and the share that are close
 _RAMP_VALUES, _RAMP_CLOSE = 32, 0.75  # pulses with slopes: their values, and the share as above
 
@@ -62,7 +63,7 @@ def is_analogue(runs: Runs) -> bool:
     """Whether a numeric signal is a measurement, whose changes are no events."""
     active = runs.value != 0
     idle = runs.length[~active].sum() / runs.samples
-    if idle < 0.25 and len(runs.start) > max(runs.samples / 4, 8):
+    if idle < _LEAST_IDLE and len(runs.start) > max(runs.samples / 4, 8):
         return True  # it never rests
     onsets = runs.start[active]
     if len(onsets) < _FEWEST_ONSETS:

@@ -24,6 +24,11 @@ _UNIT = re.compile(r"(.+?)\s*(?:[(\[]([^()\[\]]+)[)\]]|[ _/]([uµμm]V))")
 _PROSE = re.compile(r"\b(?!chan|elec|left|right|mast)[a-z]{4}")
 _MOST_CODES = 32
 _SHORTEST_EPOCH = 4  # samples
+_FEWEST_JUDGED = 20  # values; fewer do not show what a column is
+_NEARLY_ALL = 0.9  # of a counter's steps are 1, as it may wrap around, and of a marker's values 0
+_UNIX_TIMES = 5e8, 5e9  # seconds: the years 1985 to 2128
+_LONGEST_STEP = 0.1  # seconds between two samples of any EEG
+_RATE_MISS = 0.2  # the share by which a time column in the right unit may miss the rate
 
 
 class Column(NamedTuple):
@@ -74,13 +79,13 @@ def _is_clock_text(cells: Any) -> bool:
 
 def _kind_by_values(values: Any, rows: int) -> str:
     """A column whose name says nothing may still be a counter, or the classes themselves."""
-    if len(values) < 20:
+    if len(values) < _FEWEST_JUDGED:
         return "eeg" if len(values) == rows else "marker"
     steps = np.diff(values)
-    if ((steps >= 0).all() and (steps > 0).mean() > 0.5) or (steps == 1).mean() > 0.9:
+    if ((steps >= 0).all() and (steps > 0).mean() > 0.5) or (steps == 1).mean() > _NEARLY_ALL:
         return "counter"
     codes = np.unique(values)
-    if len(codes) > 1 and (values == 0).mean() > 0.9:
+    if len(codes) > 1 and (values == 0).mean() > _NEARLY_ALL:
         return "marker"
     few = 1 < len(codes) <= min(_MOST_CODES, len(values) / 10) or len(values) < rows / 2
     rests = (steps == 0).mean() > 0.5 or len(codes) <= 3 or len(values) < rows / 2
@@ -132,10 +137,10 @@ def _evident_unit(stamps: Any, rate: float | None) -> float | None:
     """Unix time shows its unit by its size. Steps of 4 may be milliseconds or sample numbers."""
     step = np.diff(stamps).clip(0).mean()
     for unit in (1, 1e-3, 1e-6, 1e-9):
-        is_unix = 5e8 < stamps[0] * unit < 5e9 and step * unit < 0.1
-        if is_unix or (rate and abs(step * unit * rate - 1) < 0.2):
+        is_unix = _UNIX_TIMES[0] < stamps[0] * unit < _UNIX_TIMES[1] and step * unit < _LONGEST_STEP
+        if is_unix or (rate and abs(step * unit * rate - 1) < _RATE_MISS):
             return unit
-    return 1 if step < 0.1 else None
+    return 1 if step < _LONGEST_STEP else None
 
 
 def marker_columns(columns: list[Column], frame: Any) -> list[Column]:

@@ -15,6 +15,7 @@ from eegclass.recordings.mne_private import neuroscan_block, set_neuroscan_block
 from eegclass.recordings.source import Source, check_size
 from eegclass.settings import Reading
 
+_HEADER_BYTES, _CHANNEL_BYTES = 900, 75
 _UNLIKE = 10  # leftovers step at least this many times more, or less, than the signal before them
 _LIVELY = 0.2  # of the lower halves must move from sample to sample, or the signal shows nothing
 _STILL, _ALIKE = 0.05, 0.5  # how often the upper halves move, as a share of the lower ones
@@ -23,11 +24,11 @@ _COMPARED = 256  # samples on each side of the stated end
 
 def read(path: Path, reading: Reading) -> Source:
     with path.open("rb") as file:
-        header = file.read(900)
-        if len(header) < 900:
+        header = file.read(_HEADER_BYTES)
+        if len(header) < _HEADER_BYTES:
             raise ValueError("it ends inside its header")
         channels, rate, samples, end = struct.unpack_from("<370xH4xH486xi18xI", header)
-        start, size = 900 + 75 * channels, path.stat().st_size
+        start, size = _HEADER_BYTES + _CHANNEL_BYTES * channels, path.stat().st_size
         if not start <= end <= size:
             raise InputError(
                 f"{path.name} is cut short or is no CNT file: its event table is missing. "

@@ -42,6 +42,7 @@ from eegclass.settings import Reading
 from eegclass.words import listed
 
 _LONGEST_EPOCH = 10  # seconds; longer stretches are blocks, which are cut into trials
+_SAME_RATE = 0.01  # rates that differ by a smaller share are one rate, rounded
 _ELEMENTS = "Elements"  # Mind Monitor's events, each on a row of its own
 _SNAPSHOT_RATE = 50  # Hz; Mind Monitor writes either 220 or 256 rows a second, or two at most
 
@@ -151,7 +152,7 @@ def _rate(
         raise MissingSetting(
             f"{path.name} does not state its sampling rate. Give --rate HZ.", ("rate",)
         )
-    if reading.rate and own and abs(reading.rate / own - 1) > 0.01:
+    if reading.rate and own and abs(reading.rate / own - 1) > _SAME_RATE:
         notes.append(
             f"{path.name} was read at the given {reading.rate:g} Hz, though it shows {own:g} Hz."
         )
@@ -182,7 +183,7 @@ def _signal(
 
 def _follow_clock(source: Source, clock: Clock) -> None:
     source.breaks, source.started = list(clock.breaks), float(clock.stamps[0])
-    if abs(clock.rate / source.rate - 1) < 0.01:
+    if abs(clock.rate / source.rate - 1) < _SAME_RATE:
         source.samples_at = clock.samples_after
 
 
