@@ -290,9 +290,7 @@ def _classifier(typed: Any) -> str:
     return typed if str(typed).startswith(OWN) else one_of(CLASSIFIERS, typed, "classifier")
 
 
-FeatureName = Annotated[
-    str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))
-]
+Feature = Annotated[str, BeforeValidator(lambda typed: one_of(FEATURES, typed, "kind of feature"))]
 Derive = Annotated[str, BeforeValidator(lambda typed: one_of(DERIVED, typed, "derived feature"))]
 Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
 
@@ -300,7 +298,7 @@ Each = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
 class Modelling(Frozen):
     """Which models are fitted."""
 
-    features: Annotated[tuple[FeatureName, ...], OneOrMore, Each] = option(
+    features: Annotated[tuple[Feature, ...], OneOrMore, Each] = option(
         FEATURES, "Features", "The columns of the table.", choices=FEATURES, min_length=1
     )
     classifier: Annotated[

@@ -4,6 +4,7 @@ import ast
 from pathlib import Path
 
 import mne
+import numpy as np
 import pytest
 
 import eegclass
