@@ -1,4 +1,4 @@
-"""Each kind of addition takes one new file and one line in a table."""
+"""Each kind of addition takes one new file and one line in a table. A setting takes two more."""
 
 import shutil
 import subprocess
@@ -7,6 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from eegclass.saved_models.format import SavedCleaning
+from eegclass.settings import Cleaning
 
 ROOT = Path(__file__).parent.parent
 
@@ -57,12 +60,28 @@ import numpy as np
 def common_mean(covariance):
     return np.full(covariance.shape, 1 / len(covariance), np.float32)
 """
+OWN_MODEL = """
+from dataclasses import replace
+import numpy as np
+from eegclass.comparison import Row
+from eegclass.comparison.chance import refitted_aucs
+
+C3 = Row("C3", ("C3",))
+
+def result(pipeline, row, features, classifier):
+    return replace(pipeline.score([C3], features, classifier)[0], row=row)
+
+def permuted(pipeline, results, labels):
+    return np.vstack([refitted_aucs(pipeline, [replace(r, row=C3)], labels) for r in results])
+"""
 STEP = """
 import numpy as np
 from eegclass.trials.steps import Step
 
 def fit(given):
-    return Step(given.subtracting(["C4"], ["C3"], np.array(0.01)), "C4 lost a hundredth of C3.")
+    if not given.request.settings.leak:
+        return None
+    return Step(given.subtracting(["C4"], ["C3"], np.array(0.1)), "C4 lost a tenth of C3.")
 """
 QUESTION = """
 import numpy as np
@@ -85,7 +104,7 @@ class Blank(View):
     def refresh(self):
         pass
 """
-# The new file and its text; the table's file, how the table opens, and its new line.
+# The new file and its text; the table's file, the text that the new line follows, and that line.
 ADDITIONS = [
     (
         "recordings/formats/own.py",
@@ -116,6 +135,14 @@ ADDITIONS = [
         '"averaged": Combiner("mean", "as one", "models.combiners.averaged:common_mean"),',
     ),
     (
+        "comparison/first.py",
+        OWN_MODEL,
+        "settings/catalogue.py",
+        'Combiner("all", "as they were"),',
+        '"first": Combiner("first", "by C3", model="comparison.first:result", '
+        'permuted="comparison.first:permuted"),',
+    ),
+    (
         "trials/steps/leak.py",
         STEP,
         "trials/steps/__init__.py",
@@ -137,6 +164,11 @@ ADDITIONS = [
         'Page(DATA, "Blank", __import__("eegclass.gui.views.blank", fromlist="Blank").Blank),',
     ),
 ]
+# The step's setting: the file, the field that it comes before, and its own field.
+SETTING = [
+    ("settings/fields.py", "    repair: bool", '    leak: bool = option(False, "Leak", "Leak.")\n'),
+    ("saved_models/format.py", "    repair: bool", "    leak: bool = False\n"),
+]
 USE = """
 import time
 from pathlib import Path
@@ -144,11 +176,22 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 import eegclass
 from eegclass.cli import main
+from eegclass.gui.sidebar.settings import SettingsForm
 from eegclass.gui.window import Window
 
 run = "run signal.own --classifier ridge --ask weights sizes --save-model model.json --out out"
-assert main([*run.split(), "--report"]) == 0
+assert main([*run.split(), "--report", "--leak"]) == 0
 assert main("apply model.json signal.own".split()) == 0
+one = eegclass.compare("signal.own", leak=True, permutations=20)
+one.table.to_csv("permuted.csv")
+one.save_model("c4.json", "C4")
+leaked = np.load("signal.own")
+leaked[1] -= 0.1 * leaked[0]
+with open("leaked.own", "wb") as file:
+    np.save(file, leaked)
+eegclass.compare("leaked.own", permutations=0).save_model("plain.json", "C4")
+with_step = eegclass.apply("c4.json", "signal.own").table.logit
+assert np.allclose(with_step, eegclass.apply("plain.json", "leaked.own").table.logit, atol=1e-3)
 assert main("study people --ask sizes --permutations 0 --jobs 1 --out group --report".split()) == 0
 one = eegclass.compare("signal.own", permutations=0).ask("sizes").table
 group = eegclass.study("people", permutations=0, jobs=1, store=False).ask("sizes").table
@@ -167,6 +210,10 @@ def wait_for(condition):
         time.sleep(0.01)
 
 wait_for(lambda: window.workbench and window.workbench.session.table)
+assert {"mean", "first"} <= set(window.workbench.session.table.row_names)
+form = window.findChild(SettingsForm)
+form.toggle_more()
+assert "leak" in form.editors
 assert type(window.workbench.show_view("Blank")).__name__ == "Blank"
 view = window.workbench.show_view("Sizes")
 wait_for(view.tables)
@@ -185,6 +232,9 @@ def test_each_addition_works_throughout(tmp_path):
         (tmp_path / "eegclass" / name).write_text(code, "utf-8")
         path = tmp_path / "eegclass" / table
         path.write_text(path.read_text("utf-8").replace(opening, opening + line), "utf-8")
+    for name, following, line in SETTING:
+        path = tmp_path / "eegclass" / name
+        path.write_text(path.read_text("utf-8").replace(following, line + following), "utf-8")
     signal = np.random.default_rng(0).normal(0, 10, (2, 42, 100)).astype(np.float32)
     signal[0, 2::2] *= 3
     (tmp_path / "people").mkdir()
@@ -199,10 +249,18 @@ def test_each_addition_works_throughout(tmp_path):
     # The mean of both channels holds the effect of C3, but half as strong and in more noise.
     assert auc["mean", "spread"] > 0.9
     assert auc["mean", "waveform"] != auc["all", "waveform"]
+    p = pd.read_csv(tmp_path / "permuted.csv").set_index(["channels", "features"]).p
+    assert p["first", "spread"] == p["C3", "spread"] < 0.05
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "from peak to peak" in report and "classifier was ridge regression" in report
-    assert "C4 lost a hundredth of C3." in report
+    assert "C4 lost a tenth of C3." in report
     for folder in tmp_path / "out", tmp_path / "group":
         assert list(pd.read_csv(folder / "sizes.csv").channel) == ["C3", "C4"]
         assert (folder / "sizes.svg").exists()
         assert "Sizes were SDs." in (folder / "report.html").read_text("utf-8")
+
+
+def test_a_saved_model_keeps_every_cleaning_setting():
+    """Without its field, a new step would clean the training trials but not new recordings."""
+    in_other_parts = {"channels", "add_channels", "tmin", "tmax", "piece"}
+    assert Cleaning.model_fields.keys() - SavedCleaning.model_fields.keys() == in_other_parts

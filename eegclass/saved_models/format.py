@@ -44,6 +44,8 @@ class SavedReading(Frozen):
 
 
 class SavedCleaning(Frozen):
+    """A cleaning step whose setting has no field here would not be applied to new recordings."""
+
     filter: Literal["forward-backward", "zero-phase"]  # its `Timing`
     band: tuple[float, float]
     notch: float | None

@@ -14,6 +14,7 @@ from eegclass.errors import InputError
 from eegclass.questions.answer import Focus
 from eegclass.saved_models.format import (
     SavedClass,
+    SavedCleaning,
     SavedCombined,
     SavedLogistic,
     SavedModel,
@@ -53,12 +54,12 @@ def _of_trials(pipeline: Pipeline, model: Fitted) -> dict[str, Any]:
     pieces = by_file(settings.class_from) or trials.in_pieces
     pieces &= not all(recording.epoched for recording in pipeline.recordings)
     suffixes = {r.path.suffix.lower() for r in pipeline.recordings if settings.unit}
-    own = settings.model_dump(
-        include={"notch", "baseline", "eyes", "repair", "reject", "drop_bad_spans"}
-    )
+    cleaning = settings.model_dump(include=set(SavedCleaning.model_fields))
+    cleaning |= {"filter": trials.filter.timing.value, "band": trials.band, "bad_channels": ()}
     if settings.repair or settings.eyes != "keep":
         pooled = pool_channels(pipeline.recordings)
-        own["bad_channels"] = sorted(bad_channels(pooled, pipeline.recordings, pipeline.request))
+        bad = bad_channels(pooled, pipeline.recordings, pipeline.request)
+        cleaning["bad_channels"] = sorted(bad)
     return {
         "row": row.name,
         "classes": _classes(pipeline),
@@ -68,12 +69,7 @@ def _of_trials(pipeline: Pipeline, model: Fitted) -> dict[str, Any]:
             "rate": settings.rate,
             "units": dict.fromkeys(sorted(suffixes), settings.unit),
         },
-        "cleaning": {
-            "filter": trials.filter.timing.value,
-            "band": trials.band,
-            **own,
-            **_reference(trials, row),
-        },
+        "cleaning": cleaning | _reference(trials, row),
         "window": {
             "rate": trials.rate,
             "tmin": (settings.tmin or 0) if pieces else trials.tmin,
