@@ -59,7 +59,7 @@ def auc(pipeline: Pipeline) -> float | None:
 def method(pipeline: Pipeline) -> tuple[str, ...]:
     """Its sentences in the methods."""
     classes = len(pipeline.design.trials.classes)
-    return stack_methods(pipeline.expert_features(0).recipe, classes=classes)
+    return stack_methods(pipeline.expert_features(0).recipe, pipeline.settings.features, classes)
 
 
 def permuted(pipeline: Pipeline, results: Sequence[Result], labels: NDArray[np.integer]) -> NDArray:

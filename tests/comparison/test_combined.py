@@ -36,6 +36,13 @@ def test_one_channel_has_no_experts_that_need_two():
     assert result_of(pipeline_of(planted(wave), channels=["C3"])).auc < 0.7
 
 
+def test_the_methods_name_only_the_experts_of_the_tables_columns():
+    whole = pipeline_of(planted(wave))
+    assert '"evoked waveform"' in " ".join(combined.method(whole))
+    text = " ".join(combined.method(whole.but(features="spectrum")))
+    assert '"band power"' in text and "waveform" not in text and "Time bins" not in text
+
+
 def blocks(seed, effect):
     """Each block of 14 s has its own gain at each channel, which gives its pieces away."""
     random, signal = np.random.default_rng(seed), noise(330, 100, seed=seed)

@@ -314,7 +314,7 @@ def test_the_recipe_measures_single_trials_as_it_did_all(clip):
         features.values, features.recipe.apply(data[:, 7:8]).values, strict=True
     ):
         assert np.allclose(fitted[7:8], new, atol=1e-3)
-    assert ("lipp" in " ".join(stack_methods(features.recipe))) == clip
+    assert ("lipp" in " ".join(stack_methods(features.recipe, ["both"], 2))) == clip
 
 
 @pytest.mark.parametrize(("column", "classes"), [("both", 2), ("spectrum", 3), ("waveform", 2)])
@@ -373,7 +373,7 @@ def test_folds_with_features_of_their_own_are_joined():
 def test_experts_drop_out_where_they_have_nothing_to_see(channels, samples, band, spectral):
     recipe = measure_experts(simulated(channels=channels, samples=samples)[0], RATE, band).recipe
     assert [expert.name for expert in recipe.experts_of("spectrum")] == spectral
-    text = " ".join(stack_methods(recipe, "spectrum"))
+    text = " ".join(stack_methods(recipe, ["spectrum"], 2))
     assert [e.name for e in recipe.experts if f'"{e.name}"' in text] == spectral
 
 
@@ -432,7 +432,9 @@ def test_many_trials_need_no_matrix_of_trials_by_trials():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000**2 / 2
-    assert "a random sample of 2,000 trials" in " ".join(stack_methods(features.recipe))
+    assert "a random sample of 2,000 trials" in " ".join(
+        stack_methods(features.recipe, ["both"], 2)
+    )
 
 
 def test_it_can_be_cancelled():

@@ -1,23 +1,30 @@
 """The combined model's paragraph for a paper's methods, from the record of what was fitted."""
 
+from collections.abc import Sequence
+
 from eegclass.models.combiners.stacked import splits, weighing
-from eegclass.models.combiners.stacked.experts import BOTH
 from eegclass.models.combiners.stacked.recipe import TAPERED, ExpertRecipe
 from eegclass.models.combiners.stacked.rules import RULES
 from eegclass.models.combiners.stacked.views import SPECTRUM, WAVEFORM
 
 
-def stack_methods(recipe: ExpertRecipe, column: str = BOTH, classes: int = 2) -> tuple[str, ...]:
+def stack_methods(recipe: ExpertRecipe, columns: Sequence[str], classes: int) -> tuple[str, ...]:
     """Enough to rebuild the model. The caller says which trials the recipe was fitted on."""
-    experts = recipe.experts_of(column)
+    experts = recipe.experts_of(*columns)
+    sources = {expert.column for expert in experts}
     sentences = [
         "The combined model was a stack (Wolpert, 1992) of linear models, called experts.",
-        *_sources(recipe, {expert.column for expert in experts}),
+        *_sources(recipe, sources),
         *_terms(recipe),
     ]
     for expert in experts:
         features, rule = recipe.views[expert.view].method, RULES[expert.rule].method
         sentences.append(f'The expert "{expert.name}" took {features}, and used {rule}.')
+    if len(sources) > 1:
+        sentences.append(
+            "The waveform's model weighed the experts that took time bins, the spectrum's those "
+            "that took Fourier coefficients, and the model of both weighed them all."
+        )
     sentences += _weighing()
     if classes > 2:
         sentences.append(
