@@ -52,7 +52,7 @@ def _fast(pipeline: Pipeline, classifier: str) -> bool:
     return is_fast(pipeline.model(classifier), pipeline.settings)
 
 
-def permutation_seconds(table: Comparison, permutations: int = USUAL_PERMUTATIONS) -> float:
+def permutation_seconds(table: Comparison) -> float:
     """About how long it would take to permute every classifier, from what the table took.
 
     It errs on the long side for the logistic model, whose permutations share their preparation.
@@ -60,7 +60,7 @@ def permutation_seconds(table: Comparison, permutations: int = USUAL_PERMUTATION
     folds = len(table.design.folds.first_repeat)
     if folds == 1:
         return 0.0
-    return permutations * sum(_seconds(r) for r in table.results if r.row.plain)
+    return USUAL_PERMUTATIONS * sum(_seconds(r) for r in table.results if r.row.plain)
 
 
 def _seconds(result: Result) -> float:
@@ -109,8 +109,8 @@ def against_chance(pipeline: Pipeline, table: Comparison, classifiers: Sequence[
         tally.add(np.array([place[result]]), slice(None), best_channel[None])
     values = zip(tally.p.tolist(), tally.p_corrected.tolist(), strict=True)
     p = dict(zip((result.cell for result in tested), values, strict=True))
-    luck = float(best_channel.mean()) if len(best_channel) else 0.5
-    return Chance(p, luck, tally.needed, len(drawn))
+    null_maximum = float(best_channel.mean()) if len(best_channel) else 0.5
+    return Chance(p, null_maximum, tally.needed, len(drawn))
 
 
 def can_be_refitted(result: Result) -> bool:

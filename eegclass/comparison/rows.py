@@ -18,6 +18,10 @@ _LOBES = {
     "temporal": "fft ft ftt t ttp tp tpp",
 }
 _TEN_TWENTY = re.compile(r"([a-z]+?)(z|\d+h?)")
+MIDLINE = 0.008  # m: an electrode this close to the midline is on neither side
+# Other names go by position, in radii of the head: how far to the side, or else to the front.
+TEMPORAL_FROM = 0.85
+FRONT_TO_BACK = ("frontal", 0.5), ("central", -0.5), ("parietal", -0.8)
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ def regions(channels: Sequence[Channel]) -> dict[str, tuple[str, ...]]:
     for channel in channels:
         if channel.position is not None:
             found[_lobe(channel.name, *channel.position)].append(channel.name)
-            if abs(channel.position[0]) > 0.008:
+            if abs(channel.position[0]) > MIDLINE:
                 found["right" if channel.position[0] > 0 else "left"].append(channel.name)
     return {name: tuple(members) for name, members in found.items() if members}
 
@@ -106,10 +110,9 @@ def _lobe(name: str, right: float, front: float, up: float) -> str:
             if match[1] in rows.split() and match[2] in {"z", *map(str, range(1, 11))}:
                 return lobe
     radius = (right**2 + front**2 + up**2) ** 0.5 or 1.0
-    if abs(right) > 0.85 * radius:
+    if abs(right) > TEMPORAL_FROM * radius:
         return "temporal"
-    edges = ("frontal", 0.5), ("central", -0.5), ("parietal", -0.8)
-    return next((lobe for lobe, edge in edges if front > edge * radius), "occipital")
+    return next((lobe for lobe, edge in FRONT_TO_BACK if front > edge * radius), "occipital")
 
 
 def combinable(texts: Sequence[str], channels: Sequence[Channel]) -> tuple[list[str], list[str]]:

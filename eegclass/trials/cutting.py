@@ -27,7 +27,7 @@ from eegclass.trials.faults import find_faults
 from eegclass.trials.file_names import file_classes
 from eegclass.trials.filters import Timing, choose_filter
 from eegclass.trials.picking import with_rules
-from eegclass.trials.source import Cache, gather
+from eegclass.trials.source import SignalCache, gather
 from eegclass.trials.steps.reference import FixedReference
 from eegclass.trials.trials import FEWEST_TRIALS, Trials
 from eegclass.trials.window import (
@@ -53,7 +53,7 @@ def cut_trials(
     *,
     timing: Timing = Timing.FORWARD_BACKWARD,
     screen: bool = True,
-    cache: Cache | None = None,
+    cache: SignalCache | None = None,
 ) -> Trials:
     """The cleaned trials of two or more classes, with enough of each to cross-validate.
 
@@ -171,7 +171,7 @@ def _cut(
     ledger: Ledger,
     plan: CleaningPlan,
     screen: bool,
-    cache: Cache | None,
+    cache: SignalCache | None,
 ) -> Trials:
     places, window = ledger.places, ledger.places.window
     left_out = {name: plan.unusable[name] for name in plan.wanted if name in plan.unusable}

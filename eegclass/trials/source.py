@@ -33,7 +33,9 @@ Value = TypeVar("Value")
 Stretch = tuple[NDArray[np.float32], NDArray[np.float32]]  # filtered rows, and raw ones to sketch
 
 
-class Cache(Protocol):
+class SignalCache(Protocol):
+    """What this layer needs of `comparison.Cache`."""
+
     @property
     def budget(self) -> float: ...
 
@@ -88,7 +90,7 @@ def gather(
     plan: CleaningPlan,
     targets: Sequence[str],
     ledger: Ledger,
-    cache: Cache | None,
+    cache: SignalCache | None,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The `targets` (channels) of the trials that are still kept, and their sketches."""
     file, onsets = ledger.places.file[ledger.kept], ledger.places.sample[ledger.kept]
@@ -183,7 +185,7 @@ class _Source:
         samples = max(signal.longest, self._seen[1] - self._seen[0]) + len(signal.kernel.taps)
         return 16 * len(signal.channels) * min(samples, signal.recording.samples)
 
-    def keep_in(self, cache: Cache) -> None:
+    def keep_in(self, cache: SignalCache) -> None:
         if self._cut_off:  # what is filtered depends on where each trial ends
             return
         rows = tuple(self._signal.channels), tuple(self._sketched)

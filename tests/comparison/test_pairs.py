@@ -64,7 +64,7 @@ def test_a_finding_and_the_table_give_one_corrected_p(table):
         _, combining, rivals, *_ = table.findings_on(features).lines
         own = frame[frame.family.str.startswith("combined") & (frame.features_a == features)]
         assert (own.channels_a.item(), own.channels_b.item()) == ("combined", "best channel")
-        assert f"({p_text(own.p_holm.item())})" in combining or "does harm" in combining
+        assert f"({p_text(own.p_holm.item())})" in combining
         assert f"({p_text(kinds)})" in rivals
 
 

@@ -158,7 +158,7 @@ def test_slow_classifiers_are_permuted_on_request():
     assert table.evidence[PZ].p == 1 / 201
     assert table.evidence[knn].p is None
     assert "no p-values for knn" in table.cautions[0]
-    assert permutation_seconds(table, 400) == 2 * permutation_seconds(table) > 0
+    assert permutation_seconds(table) > 0
     assert statistics_of(pipeline.but(permutations=4)).evidence[knn].p == 1 / 5
 
 

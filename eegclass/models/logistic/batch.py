@@ -10,13 +10,15 @@ from eegclass import work
 from eegclass.errors import InputError
 from eegclass.models.logistic.feature_space import FeatureSpace
 from eegclass.models.logistic.newton import fit_exactly
-from eegclass.models.logistic.trial_space import TrialSpace
+from eegclass.models.logistic.trial_space import FLOAT32_STIFFNESS, TrialSpace
 from eegclass.work import slices
 
 TOLERANCE = 1e-3  # in the log-odds
 BLOCK = 2**17  # margins fitted at once, so that a step's arrays stay in the cache
 FEW_SETS = 50  # a block takes more models rather than more label sets than this at once
 MOST_FOLDS = 16  # in one block
+HUGE_PENALTY = 1e3  # × trials: beyond it, float32 would round the trials' margins into ties
+FITTED_CURVATURE = 0.85  # fitted margins take the loss's curvature below its 1 at the start
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,7 @@ class _Batch:
         self.X, self.y, self.train, self.penalty, self.tolerance = X, y, train, penalty, tolerance
         models, trials, features = X.shape
         shape = models, len(train), len(y)
-        # Under a huge penalty, float32 would round the trials' margins into ties.
-        faint = penalty.max(initial=0) > 1e3 * trials
+        faint = penalty.max(initial=0) > HUGE_PENALTY * trials
         self.margins = np.empty((*shape, trials), np.float64 if faint else np.float32)
         self.weights = np.empty((*shape, features)) if weights else None
         self.converged = np.zeros(shape, bool)
@@ -116,17 +117,19 @@ class _Batch:
         list(work.spread(fit, slices(len(self.y), max(12, 1.5 * BLOCK / load))))
 
     def _space(self, models: slice, folds: np.ndarray) -> FeatureSpace | TrialSpace:
+        """Every choice gives the same fit, so these ratios affect only the speed."""
         X, train, penalty = self.X[models], self.train[folds], self.penalty[folds]
         (trials, features), sets = X.shape[1:], len(self.y)
         many = sets >= min(trials, features) / 4
         by_trials = features > (trials / 2.5 if many else trials * 1.25)
         per_fold = many or (by_trials and trials <= 64 * sets)
 
-        share = self.y.mean(1)  # of positives; fitted margins take the curvature below 1
-        curvature = train * min(0.85, (4 * share * (1 - share)).mean())
+        share = self.y.mean(1)  # of positives
+        curvature = train * min(FITTED_CURVATURE, (4 * share * (1 - share)).mean())
         if not per_fold:
             curvature = curvature.mean(0, keepdims=True)
-        dtype = self.margins.dtype if features <= 8 * penalty.min() else np.float64
+        stiff = features > FLOAT32_STIFFNESS * penalty.min()
+        dtype = np.float64 if stiff else self.margins.dtype
         problem = X, train, penalty, curvature[None, :, None].astype(dtype)
         return TrialSpace(*problem, sets) if by_trials else FeatureSpace(*problem)
 

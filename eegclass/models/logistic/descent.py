@@ -19,6 +19,10 @@ Direction = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 MOST_STEPS = 120
 REVIEWS = (2, 5, 10, 18, 30, 50, 80)  # the steps at which the preconditioner may be renewed
+# A step's rate is its size over that of the step before. These limits affect only the speed.
+PLAIN_RATE = 0.35  # plain steps serve up to here
+SLOW_RATE = 0.25  # beyond this, a new preconditioner may pay
+STALE = 0.3  # and it is built if the curvature has moved by this share
 
 
 class Space(Protocol):
@@ -72,12 +76,12 @@ def descend(space: Space, fits: Fits, tolerance: float) -> np.ndarray:
     for count in range(MOST_STEPS):
         work.checkpoint()
         slopes = np.tanh(fits.margins)
-        plain = plain and rate < 0.35
+        plain = plain and rate < PLAIN_RATE
         if not plain:
             curvature = np.square(slopes)
             np.subtract(1, curvature, out=curvature)
             curvature *= fits.train
-            if count in REVIEWS and rate > 0.25 and _renew(space, fits, curvature):
+            if count in REVIEWS and rate > SLOW_RATE and _renew(space, fits, curvature):
                 previous = None
         slopes -= fits.signs
         slopes *= fits.train
@@ -141,7 +145,7 @@ def _ratio(above: np.ndarray, below: np.ndarray, most: float) -> np.ndarray:
 def _renew(space: Space, fits: Fits, curvature: np.ndarray) -> bool:
     """Rebuild the preconditioner if the curvature has left the one that it assumes."""
     mean = curvature.mean(2 if fits.curvature.shape[1] > 1 else (1, 2), keepdims=True)
-    if not abs(mean - fits.curvature).sum() > 0.3 * mean.sum():
+    if not abs(mean - fits.curvature).sum() > STALE * mean.sum():
         return False
     fits.curvature, fits.precondition = mean, space.preconditioner(mean)
     return True

@@ -7,6 +7,7 @@ from eegclass.work import slices
 
 SMALL_PRODUCT = 900_000  # multiplications, up to which OpenBLAS need not copy its operands
 LARGE_PRODUCT = 2**31  # multiplications, which take some tens of milliseconds
+SMALL_GRAM = 5000  # values, under which a general product beats the symmetric one
 
 
 def parts_of_sum(length: int, size: int, copies: int) -> list[slice]:
@@ -43,7 +44,7 @@ def product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def gram(rows: np.ndarray) -> np.ndarray:
     """`rows @ rows.mT`. BLAS's symmetric routine halves the work, but is slow to start."""
-    if rows[0, 0].size < 5000:
+    if rows[0, 0].size < SMALL_GRAM:
         return rows @ rows.mT.copy()
     whole = rows.size * rows.shape[-2] <= 2 * LARGE_PRODUCT
     return rows @ rows.mT if whole else product(rows, rows.mT)

@@ -10,6 +10,8 @@ from eegclass.models.logistic.matrices import diagonal, gram, inverse, parts_of_
 from eegclass.models.logistic.standardising import centre_of, fold_variances
 
 MOST_CORRECTIONS = 12
+FLOAT32_STIFFNESS = 8  # features / λ, up to which float32 is exact enough
+TINY_PENALTY = 1 / 16  # × trials
 
 
 class TrialSpace:
@@ -32,8 +34,8 @@ class TrialSpace:
         self.shared = curvature.shape[1] < len(train)
         # Corrections make up for a rounded Gram matrix, unless the penalty is tiny. With few label
         # sets they cost less than float64 does.
-        thrifty = self.stiffness > 8 and sets < trials / 4
-        rounded = (self.shared or thrifty) and penalty.min() > trials / 16
+        thrifty = self.stiffness > FLOAT32_STIFFNESS and sets < trials / 4
+        rounded = (self.shared or thrifty) and penalty.min() > TINY_PENALTY * trials
         self.corrected = self.shared or rounded
         dtype = np.float32 if rounded else curvature.dtype
         self.chunks = parts_of_sum(features, trials, models * curvature.shape[1])
