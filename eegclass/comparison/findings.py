@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from eegclass.comparison.control_features import EYE_BANDS
 from eegclass.comparison.pairs import COMBINING, KINDS
 from eegclass.comparison.result_table import (
     EYES,
@@ -12,7 +13,7 @@ from eegclass.comparison.result_table import (
     ResultTable,
     Scored,
 )
-from eegclass.settings.catalogue import STACKED, USUAL_CLASSIFIER, title_of_classifier
+from eegclass.settings.catalogue import COMBINERS, STACKED, USUAL_CLASSIFIER, title_of_classifier
 from eegclass.statistics import LEVEL
 from eegclass.words import counted, listed, p_text
 
@@ -46,7 +47,7 @@ def findings(table: ResultTable, tests: Sequence[Pair]) -> dict[tuple[str, str],
                 combining="".join(_on_combining(table, test) for test in combined),
                 kinds="".join(_on_kinds(table, test) for test in own if test.family == KINDS),
                 warnings=tuple(_warning(table, each) for each in table.controls if each.decodes),
-                checked=_on_other_controls(table.controls),
+                checked=_on_other_controls(table),
                 classifier="" if usual else title_of_classifier(classifier),
             )
     return found
@@ -84,7 +85,8 @@ def _is_combined(table: ResultTable, cell: Cell) -> bool:
 
 def _named(table: ResultTable, cell: Cell) -> str:
     if _is_combined(table, cell):
-        return "the combined model" + f" ({cell.features})" * (cell.features != table.main_features)
+        column = "" if cell.features == table.main_features else f" ({cell.features})"
+        return f"the combined model{column}"
     row = f'"{cell.channels}"' if cell.channels in table.combinations else cell.channels
     return f"{row} ({cell.features})"
 
@@ -146,7 +148,7 @@ def _has_no_winner(table: ResultTable, test: Pair) -> bool:
 
 
 def _on_combining(table: ResultTable, test: Pair) -> str:
-    p = ""
+    p = doubt = ""
     if test.p_holm is None or table.no_claim:
         verdict = "Whether combining channels helps cannot be tested here"
     elif _has_no_winner(table, test):
@@ -154,12 +156,31 @@ def _on_combining(table: ResultTable, test: Pair) -> str:
     elif (test.ci_high or 0) < 0 and _above_chance(table, test.second):
         verdict = "Combining channels does harm"
     else:
-        verdict = "Combining channels " + ("helps" if test.significant else "brings no clear gain")
         p = f" ({p_text(test.p_holm)})"
+        if not test.significant:
+            verdict = "Combining channels brings no clear gain"
+        elif doubt := _on_gain_of_the_model(table, test):
+            verdict = "There is a gain, but perhaps not from combining channels"
+        else:
+            verdict = "Combining channels helps"
     return (
         f"{verdict}: {_named(table, test.first)} has {_auc(table)} {test.auc_first:.2f}, against "
-        f"{test.auc_second:.2f} for the best channel chosen in training{p}."
-    )
+        f"{test.auc_second:.2f} for the best channel chosen in training{p}. {doubt}"
+    ).strip()
+
+
+def _on_gain_of_the_model(table: ResultTable, test: Pair) -> str:
+    """A sentence, if the plain rows of all channels show under half of the combined model's gain.
+
+    The combined model has features of its own, and can beat the best channel with that channel
+    alone, as where the effect is a narrow peak. The plain rows differ only in their channels.
+    """
+    rows = [combiner.row for combiner in COMBINERS.values() if not combiner.model]
+    column = table.column(test.first.features, test.first.classifier)
+    plain = max(column[row].auc for row in rows if row in column)
+    if plain - test.auc_second >= test.difference / 2:
+        return ""
+    return f"With the features and the classifier of that channel, all channels reach {plain:.2f}."
 
 
 def _on_kinds(table: ResultTable, test: Pair) -> str:
@@ -187,12 +208,18 @@ def _warning(table: ResultTable, control: Control) -> str:
     if control.auc_without is not None:
         left = f"With them removed, the combined model reaches {control.auc_without:.2f}."
         return f"{text} {left} Traces of them may remain."
-    return text + f" They could explain {result}." * (control.name == EYES)
+    return f"{text} They could explain {result}." if control.name == EYES else text
 
 
-def _on_other_controls(controls: Sequence[Control]) -> str:
+def _on_other_controls(table: ResultTable) -> str:
+    controls, band = table.controls, table.settings.band
     quiet = [each.name for each in controls if each.p_holm is not None and not each.decodes]
     sentences = [f"Controls that do not clearly decode: {listed(quiet)}."] if quiet else []
+    if EYES in quiet and table.settings.filter and band and band[0] >= EYE_BANDS[-1]:
+        sentences.append(
+            f"The control of the eyes measures no power above {EYE_BANDS[-1]:g} Hz, so it can miss "
+            "them in this band."
+        )
     if absent := [f"{each.name} ({each.not_run})" for each in controls if each.not_run]:
         sentences.append(f"Controls not run: {listed(absent)}.")
     return " ".join(sentences)
