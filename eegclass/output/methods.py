@@ -5,36 +5,37 @@ from collections.abc import Callable, Sequence
 from eegclass import __version__
 from eegclass.comparison import Comparison, ResultTable
 from eegclass.comparison.record import Record
+from eegclass.output.methods_of_tests import (
+    has_row,
+    on_controls,
+    on_group_tests,
+    on_own_tests,
+    on_tests,
+)
 from eegclass.settings import Settings
-from eegclass.settings.catalogue import BOTH, CLASSIFIERS, COMBINERS, DERIVATIONS, classifier_words
+from eegclass.settings.catalogue import (
+    BOTH,
+    CLASSIFIERS,
+    COMBINERS,
+    DERIVATIONS,
+    STACKED,
+    classifier_words,
+)
 from eegclass.statistics import LEVEL
-from eegclass.statistics.group import FLIPS
 from eegclass.studies import Study
 from eegclass.studies.findings import on_order
+from eegclass.studies.grouping import run_numbers
 from eegclass.studies.plan import MOST_NAMED_RUNS
-from eegclass.words import counted, listed, natural, ranging
+from eegclass.words import counted, listed, ranging
 
-ON_ROWS = "Each channel was classified alone, and all were classified together: {}.".format(
-    "; ".join(f'{each.method} ("{each.row}")' for each in reversed(COMBINERS.values()))
-)
 ON_THRESHOLD = (
-    "Sensitivity, specificity and balanced accuracy are at the threshold that the share of each "
-    "class in training gives."
+    "For sensitivity, specificity and balanced accuracy, the threshold of a class was its share "
+    "of the training cases."
 )
-ON_COMBINING = (
-    "The verdict rested on one test that was fixed beforehand, of the combined model against "
-    "chance. Whether combining helps was tested one-sided, against the best channel chosen on "
-    "training data alone; other differences were tested two-sided, and corrected within each "
-    "family of pairs (Holm, 1979)."
+ON_COLUMNS = (
+    'In the column "waveform" the combined model had only the experts of time bins, and in '
+    '"spectrum" only those of Fourier coefficients.'
 )
-ON_VARIANCE = (
-    "The 95% intervals are t intervals with the variance of DeLong et al., 1988, summed within "
-    "blocks{doubled}. They were widened to Wilson's interval for n effective trials where "
-    "that reached further, with n = 3 × positives × negatives / (trials + 1). Paired t-tests "
-    "used the same variance for the difference d of two AUCs, but at least (d² + 1/n) / n. "
-    "The band of a curve covers Wilson's 95% intervals of sensitivity and specificity."
-)
-DOUBLED = ", and doubled for the overlap of training sets"
 ON_ORDER = (
     "Class and time were confounded within participants, so the test assumes that the order of "
     "the classes was varied at random between them."
@@ -44,15 +45,6 @@ ON_PREVALENCE = (
     f"permutation test gave p ≤ {LEVEL}, with a uniform prior, as the most probable value and its "
     "95% highest-density interval (Ince et al., 2021)."
 )
-CONTROLS = {
-    "eyes": "on the waveform and the power below 7 Hz of the EOG channels or, without any, of "
-    "derivations next to the eyes",
-    "muscle": "on the unfiltered broadband power above 30 Hz at the rim of the cap",
-    "before": "on all channels' waveform and band power in up to 1 s that ended 50 ms before the "
-    "event",
-    "time": "on a trial's onset and the classes of the three trials before it",
-}
-
 REFERENCES = {
     "DeLong et al., 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas "
     "under two or more correlated receiver operating characteristic curves: a nonparametric "
@@ -104,13 +96,14 @@ def _of_recording(table: Comparison, record: Record) -> list[str]:
         f"The recordings were analysed with eegclass {__version__}.",
         _on_classes(table.request.classes, table.classes),
         _on_trials([record], table.classes, table.settings),
-        ON_ROWS,
+        _on_rows(table),
         _on_own_rows(table),
+        _on_columns(table),
         _on_models(table.settings, "trials"),
         *table.design.method,
         ON_THRESHOLD,
-        _on_tests(table),
-        _on_controls(table),
+        on_tests(table),
+        on_controls(table),
     ]
 
 
@@ -118,24 +111,29 @@ def _of_study(study: Study) -> list[str]:
     classes = () if study.between else study.classes
     return [
         f"The recordings of {counted(len(study.subjects), 'participant')} were analysed with "
-        f"eegclass {__version__}. {_on_runs(study)}",
+        f"eegclass {__version__}.",
+        _on_runs(study),
         *study.on_one_grid,
-        _on_classes(study.request.classes, classes),
+        _on_groups(study) if study.between else _on_classes(study.request.classes, classes),
         _on_trials(study.records, classes, study.settings),
-        ON_ROWS,
+        _on_rows(study),
+        _on_columns(study),
         _on_models(study.settings, "participants" if study.between else "trials"),
         _on_design(study),
         ON_THRESHOLD,
-        _on_group_tests(study),
-        _on_controls(study),
+        on_group_tests(study),
+        on_controls(study),
         ON_ORDER if study.across and on_order(study) else "",
+        on_own_tests(study),
         ON_PREVALENCE if study.prevalence else "",
     ]
 
 
 def _on_runs(study: Study) -> str:
     used = {file for subject in study.subjects for file in study.usable_request(subject).files}
-    numbers = sorted({run.run for run in study.plan.runs if run.file in used}, key=natural)
+    if len(used) == len(study.subjects):
+        return ""
+    numbers = run_numbers(run for run in study.plan.runs if run.file in used)
     which = f" ({listed(numbers, MOST_NAMED_RUNS)})" if all(numbers) else ""
     return f"Each participant's runs{which} were pooled."
 
@@ -160,6 +158,16 @@ def _on_classes(typed: Sequence[str], names: Sequence[str]) -> str:
     """The events or the rule behind each class, where its name does not say it all."""
     own = [f'"{text}"' for text in typed if text not in names]
     return f"Classes were defined by their events, as {listed(own, len(own))}." if own else ""
+
+
+def _on_groups(study: Study) -> str:
+    """Where the classes belong to participants, events only say where the trials lie."""
+    groups = [each.group for each in study.plan.participants if each.subject in study.subjects]
+    sizes = (f'"{name}" ({groups.count(name)})' for name in study.plan.groups)
+    text = f"The classes were those of the participants: {listed(sizes)}."
+    if events := [f'"{typed}"' for typed in study.request.classes]:
+        text += f" Trials were taken at the events {listed(events, len(events))}."
+    return text
 
 
 def _on_trials(records: Sequence[Record], classes: Sequence[str], settings: Settings) -> str:
@@ -210,6 +218,16 @@ def _on_counts(records: Sequence[Record], classes: Sequence[str]) -> str:
     each = f" ({ranging(kept)} for each participant)" if len(records) > 1 else ""
     leaving = listed(sizes) or f"{sum(kept):,}"
     return f"Of {counted(sum(kept) + dropped, 'trial')}, {lost} dropped, leaving {leaving}{each}."
+
+
+def _on_rows(table: ResultTable) -> str:
+    own = [COMBINERS[name] for name in reversed(COMBINERS) if has_row(table, name)]
+    ways = "; ".join(f'{each.method} ("{each.row}")' for each in own)
+    return f"Each channel was classified alone, and all were classified together: {ways}."
+
+
+def _on_columns(table: ResultTable) -> str:
+    return ON_COLUMNS if has_row(table, STACKED) and table.features != (BOTH,) else ""
 
 
 def _on_own_rows(table: Comparison) -> str:
@@ -273,68 +291,6 @@ def _on_design(study: Study) -> str:
         f"and were fitted on {'the training files' if by_file else 'all of their trials'}. "
         "The group's AUC is the mean of the participants'."
     )
-
-
-def _on_tests(table: Comparison) -> str:
-    folds = table.design.folds
-    if folds.confounded:
-        return "Class and time were confounded, so no interval or p-value was computed."
-    if not table.evidence:
-        return "No interval or p-value was computed."
-    sentences = [ON_VARIANCE.format(doubled=DOUBLED if len(folds) > 1 else ""), ON_COMBINING]
-    if tested := sum(evidence.p is not None for evidence in table.evidence.values()):
-        how = "in the test recordings" if len(folds) == 1 else "within folds, with refitting"
-        sentences.append(
-            f"One-sided p-values against chance come from "
-            f"{counted(table.permutations, 'permutation')} of the labels {how} (seed "
-            f"{table.settings.seed}), and were corrected for {counted(tested, 'result')} "
-            "by the maximum statistic (Nichols and Holmes, 2002). The best channel was held "
-            "against the highest AUC of any channel in each permutation."
-        )
-    return " ".join(sentences)
-
-
-def _on_group_tests(study: Study) -> str:
-    first = study.outcomes[0]
-    if study.between:
-        variance = ON_VARIANCE.format(doubled=DOUBLED)
-        chance = f"{first.permutations} permutations of participants within folds, with refitting"
-    elif not study.testable:
-        return "No group test was valid."
-    elif study.across:
-        variance = (
-            "Intervals, bands and paired t-tests over participants used a variance corrected for "
-            "the overlap of training sets (Nadeau and Bengio, 2003), and no p was taken to be "
-            "smaller than that of all participants agreeing in sign."
-        )
-        swaps = first.extra.shape[1]
-        chance = f"{swaps} swaps of the class names within whole participants, with refitting"
-    else:
-        variance = "Intervals and bands are t intervals, and paired tests were sign-flip tests."
-        flips = min(FLIPS, 2 ** len(study.outcomes) - 1)
-        chance = f"{flips:,} sign flips of the participants' AUC − 0.5"
-    sentences = [variance, ON_COMBINING]
-    if study.tested:
-        sentences.append(
-            f"One-sided p-values against chance come from {chance} (seed "
-            f"{study.settings.seed}), corrected by the maximum statistic (Nichols and "
-            "Holmes, 2002)."
-        )
-    return " ".join(sentences)
-
-
-def _on_controls(table: ResultTable) -> str:
-    run = [f'"{each.name}", {CONTROLS[each.name]}' for each in table.controls if not each.not_run]
-    if not run:
-        return ""
-    text = (
-        f"Controls were logistic regressions on the same folds: {'; '.join(run)}. Each had a "
-        "one-sided t-test against 0.5 with the variance of the intervals, corrected for the "
-        "controls (Holm, 1979)."
-    )
-    if table.averaged:
-        text += " The participants' p-values of each control were pooled by Stouffer's method."
-    return text
 
 
 def references(text: str) -> list[str]:

@@ -19,6 +19,7 @@ from eegclass.output.methods import methods_text, references
 from eegclass.output.on_screen import USUAL, OnScreen
 from eegclass.output.tables import (
     auc_table,
+    controls_table,
     counts_table,
     dropped_table,
     files_table,
@@ -29,11 +30,13 @@ from eegclass.output.tables import (
     problems_table,
 )
 from eegclass.plotting.panels import Printable, caption_of
+from eegclass.questions import QUESTIONS
 from eegclass.questions.answer import Answer
 from eegclass.questions.every_channel import every_channel_figure
 from eegclass.settings import Settings
 from eegclass.settings.catalogue import classifier_words
 from eegclass.settings.model import spoken
+from eegclass.statistics import LEVEL
 from eegclass.studies import Study
 from eegclass.studies.figures import FIGURES
 from eegclass.table import Table
@@ -43,6 +46,10 @@ REPORT = "report.html"
 LIBRARIES = "numpy", "scipy", "mne", "scikit-learn", "matplotlib"
 MOST_OPEN_ROWS = 80  # a longer table starts folded
 BANDS = {"pooled": "; a band is the 95% interval", "average": "; a band is ± 1 SD over folds"}
+ON_CONTROLS = (
+    f"The controls. One decodes if p_holm ≤ {LEVEL}. The column auc_without has the combined "
+    "model's AUC with eye movements removed."
+)
 GONE, CHANGED, UNREADABLE = "gone since the analysis", "changed since the analysis", "unreadable"
 _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])")
 _NO_CHECKSUM = GONE, CHANGED, UNREADABLE
@@ -80,7 +87,7 @@ def report_html(
     figures = {caption: ready.get(each.name, each) for caption, each in parts.figures.items()}
     for answer in answers:
         for figure in answer.figures:
-            figures[f"{figure.name}: {answer.text}" if answer.text else figure.name] = figure
+            figures[f"{_title(figure.name)}. {answer.text}".strip()] = figure
     sentences = (text for answer in answers for text in _BETWEEN_SENTENCES.split(answer.method))
     on_answers = " ".join(dict.fromkeys(filter(None, sentences)))
     methods = f"{methods_text(table)}\n\n{on_answers}".strip()
@@ -92,6 +99,7 @@ def report_html(
         "Every result, with its 95% interval and p-values where they are valid.": auc_table(table),
         **parts.tables,
         "Paired comparisons, a minus b.": pairs,
+        ON_CONTROLS: controls_table(table),
     }
     checksums, notes = _checksums(parts.files, parts.read), list(table.notes)
     if lacking := [f"{name} ({why})" for name, why in checksums.rows if why in _NO_CHECKSUM]:
@@ -111,6 +119,11 @@ def report_html(
         versions=_versions(),
     )
     return utf8(page)
+
+
+def _title(name: str) -> str:
+    """Of an answer's figure, which is named for its question unless it is the second of two."""
+    return QUESTIONS[name].title if name in QUESTIONS else name.replace("-", " ").capitalize()
 
 
 def _of_recording(table: Comparison, pipeline: Pipeline, screen: OnScreen) -> _Parts:
@@ -142,10 +155,13 @@ def _of_recording(table: Comparison, pipeline: Pipeline, screen: OnScreen) -> _P
 
 def _of_study(study: Study, screen: OnScreen) -> _Parts:
     column = screen.narrowed(study), screen.features or study.main_features, screen.selected
+    figures: dict[str, Printable] = {}
+    for name, each in FIGURES.items():
+        figures[_on_group_curves(study) if name == "roc" else each.caption] = each.draw(*column)
     return _Parts(
         title=" vs ".join(study.classes),
         summary=study.summary,
-        figures={each.caption: each.draw(*column) for each in FIGURES.values()},
+        figures=figures,
         tables={
             "The headline result of each participant.": participants_table(study).without(*CELL),
             "What was left out, and why.": problems_table(study),
@@ -155,6 +171,14 @@ def _of_study(study: Study, screen: OnScreen) -> _Parts:
         read=study.read,
         alerts=[study.shortfall] if study.problems else [],
     )
+
+
+def _on_group_curves(study: Study) -> str:
+    if study.between:
+        return "ROC curves over participants with a 95% band, and the other channels in grey."
+    if not study.evidence:
+        return "The group's mean ROC curves, and the other channels in grey."
+    return FIGURES["roc"].caption
 
 
 def notebook_html(table: ResultTable) -> str:

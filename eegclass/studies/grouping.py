@@ -1,14 +1,16 @@
 """The place of every recording: guessed from its path, corrected by the user, and filtered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from eegclass.recordings.events import tidied
 from eegclass.recordings.recording import composed
 from eegclass.settings.request import StudyChoices
 from eegclass.studies.listing import participants_table, read_groups
 from eegclass.studies.naming import Run, alike, common_folder, folders_of, guess_runs
+from eegclass.words import natural
 
 FOLDER = "folder"  # as `group_by`: the top folder of a participant's files is the class
 
@@ -53,9 +55,15 @@ def split(names: Sequence[str]) -> list[str]:
 
 
 def token(name: str) -> str:
-    """R04, run-4 and 4 are one run."""
-    words = alike(name).split()
+    """R04, run-4, 4.0 and 4 are one run."""
+    words = alike(tidied(name)).split()
     return " ".join(words[1:] if len(words) > 1 and words[0] in ("r", "run", "task") else words)
+
+
+def run_numbers(runs: Iterable[Run]) -> list[str]:
+    """Each once and in order, as they are shown: "4" for "04". A run without one gives ""."""
+    written = (tidied(run.run) for run in runs)
+    return sorted({str(int(each)) if each.isdecimal() else each for each in written}, key=natural)
 
 
 def with_groups(runs: Sequence[Run], choices: StudyChoices) -> list[Run]:

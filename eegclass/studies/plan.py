@@ -10,7 +10,7 @@ from eegclass.settings import Reading, Request
 from eegclass.settings.catalogue import OWN
 from eegclass.settings.fields import by_file
 from eegclass.settings.request import StudyChoices
-from eegclass.studies.grouping import list_runs, split, token, with_groups
+from eegclass.studies.grouping import list_runs, run_numbers, split, token, with_groups
 from eegclass.studies.listing import participants_table, read_traits
 from eegclass.studies.naming import CONTROLS, Run, alike, common_folder, homes, rivals
 from eegclass.trials.file_names import words_in
@@ -52,8 +52,8 @@ class Plan:
 
     @property
     def which_runs(self) -> str:
-        """Such as "runs 04, 08 and 12" or, if they have no numbers, "12 recordings"."""
-        numbers = sorted({run.run for run in self.runs}, key=natural)
+        """Such as "runs 4, 8 and 12" or, if they have no numbers, "12 recordings"."""
+        numbers = run_numbers(self.runs)
         if all(numbers) and len(numbers) <= 6:
             return f"runs {listed(numbers)}" if len(numbers) > 1 else f"run {numbers[0]}"
         return counted(len(self.runs), "recording")
@@ -170,9 +170,9 @@ def _takes_all_runs(runs: Sequence[Run], choices: StudyChoices) -> bool:
 
 def _on_unnamed_runs(own: Mapping[str, Sequence[Run]]) -> Iterator[str]:
     """Runs that have a number but no task may be different tasks, as PhysioNet's are."""
-    each = [{run.run for run in its if run.run and not run.task} for its in own.values()]
-    if any(len(numbers) > 1 for numbers in each):
-        pooled = listed(sorted(set.union(*each), key=natural), MOST_NAMED_RUNS)
+    each = [[run for run in its if run.run and not run.task] for its in own.values()]
+    if any(len(run_numbers(runs)) > 1 for runs in each):
+        pooled = listed(run_numbers(run for runs in each for run in runs), MOST_NAMED_RUNS)
         yield (
             f"All runs of each participant are pooled: {pooled}. Their names do not say whether "
             "they are the same task. If the classes mean something else in some, choose the runs "
@@ -181,12 +181,12 @@ def _on_unnamed_runs(own: Mapping[str, Sequence[Run]]) -> Iterator[str]:
 
 
 def _nothing_left(runs: Sequence[Run]) -> str:
-    tasks, numbers = ({getattr(run, name) for run in runs} - {""} for name in ("task", "run"))
+    tasks, numbers = {run.task for run in runs} - {""}, run_numbers(r for r in runs if r.run)
     return (
         f"None of the {counted(len(runs), 'recording')} passes the filters. "
         f"They are named like {listed(run.file.name for run in runs[:2])}"
         + (f"; their tasks are {listed(sorted(tasks))}" if tasks else "")
-        + (f"; their runs are {listed(sorted(numbers, key=natural))}." if numbers else ".")
+        + (f"; their runs are {listed(numbers)}." if numbers else ".")
     )
 
 

@@ -8,6 +8,7 @@ from eegclass.output.folder import write_folder
 from eegclass.output.methods import _on_classes, methods_text, references
 from eegclass.output.report import CHANGED, GONE, notebook_html, report_html
 from eegclass.output.tables import headline_table, pairs_table
+from eegclass.plotting.marks import Figure
 from eegclass.questions.answer import Answer
 from eegclass.settings.file import read_settings
 from tests.output.recorded import ODD_CHANNELS, ODD_CLASSES, analysed, odd_recording
@@ -122,3 +123,55 @@ def test_test_recordings_and_confounded_designs_get_their_own_methods(odd, tmp_p
 def test_the_methods_give_the_rule_behind_a_class():
     assert '"go=1 after 2"' in _on_classes(["go=1 after 2", "3"], ["go", "3"])
     assert not _on_classes(["1", "2"], ["1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        (
+            {"permutations": 39},
+            'uncorrected p: that of the combined model in the column "both"',
+            "blocks",
+        ),
+        ({"permutations": 39, "features": "spectrum"}, 'model in the column "spectrum"', '"both"'),
+        ({"permutations": 0}, "Whether combining helps", "verdict"),
+        ({"permutations": 5}, "no verdict was given", "verdict rested"),
+        (
+            {"permutations": 39, "classifier": "lda"},
+            "on the corrected p-values",
+            "combined|experts",
+        ),
+        ({"permutations": 39, "channels": "C3"}, "Differences were tested", "best channel"),
+    ],
+)
+def test_the_methods_name_only_the_rows_and_the_tests_that_there_are(odd, options, said, unsaid):
+    _, table = analysed(files=odd[1].request.files, classes=ODD_CLASSES[:2], **options)
+    text = methods_text(table)
+    assert said in text and not re.search(unsaid, text)
+
+
+def test_a_studys_methods_give_the_groups_test_and_each_participants(tmp_path):
+    crowd(tmp_path, 2)
+    text = methods_text(studied(tmp_path, permutations=19))
+    assert "all 4 patterns of the signs" in text and "no verdict was given" in text
+    assert "own p-values come from 19 permutations" in text
+    assert "DeLong's variance" in text and "variance of the intervals" not in text
+
+
+def test_the_methods_of_classes_of_participants_name_those_classes(tmp_path):
+    crowd(tmp_path, 5)
+    rows = [f"S0{number}\t{'patient' if number > 3 else 'control'}\n" for number in range(1, 6)]
+    (tmp_path / "participants.tsv").write_text("subject\tgroup\n" + "".join(rows), "utf-8")
+    text = methods_text(studied(tmp_path, {"design": "between"}))
+    assert '"control" (3) and "patient" (2). Trials were taken at the events "left" and' in text
+    assert "defined by their events" not in text and "runs were pooled" not in text
+
+
+def test_the_report_has_the_controls_and_titles_the_answers(odd, monkeypatch):
+    monkeypatch.setattr("eegclass.output.report._image", lambda figure: "")
+    pipeline, table = odd
+    answer = Answer([Figure([], "channel-band", caption="No cluster.")])
+    texts = [
+        text.strip() for text in Page(report_html(table, pipeline, answers=[answer]).decode()).texts
+    ]
+    assert {"Channel × band. No cluster.", "auc_without", table.controls[0].not_run} <= set(texts)

@@ -168,7 +168,17 @@ def test_what_cannot_be_planned_is_named(tmp_path, table, choices, message):
 def test_runs_that_may_be_different_tasks_are_named(names, choices, noted):
     request = Request.checked({"files": [ROOT / name for name in names.split()]})
     notes = " ".join(plan_study(request, StudyChoices.checked(choices)).notes)
-    assert ("pooled: 04, 06 and 10." in notes and "--runs" in notes) if noted else not notes
+    assert ("pooled: 4, 6 and 10." in notes and "--runs" in notes) if noted else not notes
+
+
+def test_a_spreadsheets_run_1_point_0_is_run_1():
+    files = [ROOT / f"{name}.edf" for name in "abc"]
+    cells = zip(files, ["1.0", "02", "10.0"], strict=True)
+    given = [Assignment(file=file, subject="anna", run=run) for file, run in cells]
+    choices = StudyChoices.checked({"assignments": given, "runs": ["1", "2"]})
+    plan = plan_study(Request.checked({"files": files}), choices)
+    assert [run.file for run in plan.runs] == files[:2]
+    assert plan.which_runs == "runs 1 and 2"
 
 
 def test_the_pooled_runs_are_said_before_the_work_and_in_the_methods(tmp_path, capsys, monkeypatch):
@@ -176,7 +186,7 @@ def test_the_pooled_runs_are_said_before_the_work_and_in_the_methods(tmp_path, c
     for seed, name in enumerate(["S01R04", "S01R06", "S02R04"]):
         record(tmp_path / f"{name}_raw.fif", seed)
     (tmp_path / "S02R01_raw.fif").write_bytes(b"no recording")
-    assert "runs (04 and 06) were pooled" in methods_text(studied(tmp_path))
+    assert "runs (4 and 6) were pooled" in methods_text(studied(tmp_path))
     monkeypatch.setattr("eegclass.studies.usual_store", lambda out: Store(None))
     main(["study", str(tmp_path), "--classes", "left", "right", "--permutations", "0"])
-    assert capsys.readouterr().err.startswith("Note: All runs of each participant are pooled: 01,")
+    assert capsys.readouterr().err.startswith("Note: All runs of each participant are pooled: 1,")
