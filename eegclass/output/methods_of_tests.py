@@ -42,8 +42,10 @@ def has_row(table: ResultTable, combiner: str) -> bool:
     return any(result.row.name == COMBINERS[combiner].row for result in table.in_order)
 
 
-def _on_variance(cases: str, *, in_blocks: bool, cross_validated: bool) -> str:
+def _on_variance(cases: str, *, in_blocks: bool, cross_validated: bool, repeats: int = 1) -> str:
     changes = ", summed within blocks" if in_blocks else ""
+    if repeats > 1:
+        changes += ", averaged over the repeats"
     if cross_validated:
         changes += ", doubled for the overlap of training sets"
     return ON_VARIANCE.format(changes=changes, cases=cases, units="blocks" if in_blocks else cases)
@@ -77,7 +79,9 @@ def on_tests(table: Comparison) -> str:
     if not table.evidence:
         return "No interval or p-value was computed."
     in_blocks = len(set(folds.block)) < len(folds.block)
-    variance = _on_variance("trials", in_blocks=in_blocks, cross_validated=len(folds) > 1)
+    variance = _on_variance(
+        "trials", in_blocks=in_blocks, cross_validated=len(folds) > 1, repeats=folds.repeats
+    )
     sentences = [variance, _on_pairs(table)]
     if tested := sum(evidence.p is not None for evidence in table.evidence.values()):
         units = "whole blocks" if in_blocks else "trials"

@@ -93,7 +93,7 @@ def test_a_notebook_shows_names_as_text(odd):
         ),
         (
             {"scheme": "shuffled", "repeats": 2, "derive": "pca", "C": 0.5, "folds": 2},
-            "2 folds, repeated 2 times|shuffled|principal components|C = 0.5",
+            "2 folds, repeated 2 times|over the repeats|shuffled|principal components|C = 0.5",
             "Each fold was a stretch",
         ),
         ({"reference": "None"}, "kept the recording's reference", "re-referenced"),
