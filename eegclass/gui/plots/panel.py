@@ -1,5 +1,6 @@
 """One plot on screen: its axes and marks, and the title, legend and colour bar around them."""
 
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -51,6 +52,7 @@ class Panel:
         return QTransform(across, 0, 0, up, area.left() - x0 * across, area.bottom() - y0 * up)
 
     def arrange(self, plot: Plot, cell: QRectF, font: QFont) -> None:
+        """Find the plot's area in its cell. Nothing moves until `show`."""
         self.plot, self.cell = plot, cell
         metrics = QFontMetricsF(font)
         line = metrics.height() + 2
@@ -66,6 +68,9 @@ class Panel:
         )
         self._left, self._below = left, below
 
+    def show(self, font: QFont) -> None:
+        plot, left, metrics = self.plot, self._left, QFontMetricsF(font)
+        line = metrics.height() + 2
         self._box.show()
         self._box.invertY(plot.y.limits[0] > plot.y.limits[1])
         self._box.setGeometry(self.area)
@@ -186,6 +191,22 @@ class Panel:
             write(painter, place.adjusted(SWATCH, 0, 0, 0), mark.label, LEFT)
         if plot.scale:
             paint_scale(painter, plot.scale, area)
+
+
+def line_up(row: Sequence[Panel]) -> None:
+    """Give plots side by side one top and one bottom, whichever has a title or a legend.
+
+    Otherwise the same voltage would be drawn at two heights.
+    """
+    free = [p for p in row if p.plot.axes and not p.plot.aspect and not p.plot.legend_inside]
+    if not free:
+        return
+    top = max(panel.area.top() for panel in free)
+    bottom = min(panel.area.bottom() for panel in free)
+    if bottom - top >= SMALLEST_PLOT:
+        for panel in free:
+            panel.area.setTop(top)
+            panel.area.setBottom(bottom)
 
 
 def _widest(axis: Axis, metrics: QFontMetricsF) -> float:

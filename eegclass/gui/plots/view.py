@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsView, QToolTip
 
 from eegclass.errors import InputError
 from eegclass.gui.plots.painting import CENTRE, paint, pen, pixels
-from eegclass.gui.plots.panel import Panel, paint_scale, scale_width
+from eegclass.gui.plots.panel import Panel, line_up, paint_scale, scale_width
 from eegclass.gui.theme import colour
 from eegclass.gui.widgets import in_window_words, tip
 from eegclass.plotting.marks import Boxes, Figure, Line, Mark, Plot, Points, Span
@@ -75,6 +75,10 @@ class PlotView(pg.GraphicsView):
                 x, y = room.left() + column * width, room.top() + row * height
                 cell = QRectF(x, y, width, height - (4 if rows > 1 else 0))
                 panel.arrange(self._on_screen(plot), cell, self.font())
+            for first in range(0, len(plots), columns):
+                line_up(self.panels[first : first + columns])
+            for panel in self.panels:
+                panel.show(self.font())
         self.viewport().update()
 
     def _on_screen(self, plot: Plot) -> Plot:
