@@ -16,6 +16,7 @@ from eegclass.statistics.estimates import LEVEL
 
 FEWEST_TO_INTERPOLATE = 12  # between fewer electrodes a smooth map would be invention
 FURTHEST = 0.55  # of the head's radius: the map ends this far from an electrode
+ROOM_FOR_A_NAME, ROOM_FOR_A_LINE = 0.5, 0.25  # of the head's radius
 PIXELS = 96
 
 Position = tuple[float, float, float]
@@ -126,12 +127,7 @@ def _map(channels: Sequence[Channel], values: _Values) -> Plot:
         size = 17.0 if len(names) <= 6 else 12.0
         fills = scale.fills(np.nan_to_num(heights, nan=(scale.low + scale.high) / 2))
         marks = [_head(), Points(x, y, fills, "muted", size, keys=names)]
-        apart = np.hypot(x - x[:, None], y - y[:, None]) + np.eye(len(x))
-        if apart.min() > 0.5:  # closer names would overprint each other
-            # Empty lines set a name off from its electrode by the same room at any size.
-            labels = [f"{name}*" if name in values.marked else name for name in names]
-            labels = [f"\n\n{t}" if at > 0 else f"{t}\n\n" for t, at in zip(labels, y, strict=True)]
-            marks.append(Texts(np.clip(x, -0.72, 0.72), y - 0.06 * np.sign(y), labels, size=0.8))
+        marks += _names(x, y, [f"{name}*" if name in values.marked else name for name in names])
         for place, colour in zip(chosen, colours, strict=True):
             marks.append(Points(x[[place]], y[[place]], None, colour, size + 4, 2))
         marks.append(Points(x[ringed], y[ringed], None, "ink", size, 1.5))
@@ -148,6 +144,21 @@ def _map(channels: Sequence[Channel], values: _Values) -> Plot:
         ]
     reach = max(radius + 0.08, 1.15)
     return Plot(marks, Axis("", (-reach, reach)), Axis("", (-reach, reach)), aspect=1, axes=False)
+
+
+def _names(x: NDArray, y: NDArray, names: Sequence[str]) -> list[Texts]:
+    """Above or below their electrodes, or else beside them, or none if they would overprint.
+
+    Empty lines set a name off from its electrode by the same room at any size.
+    """
+    itself = np.eye(len(names))
+    across, up = abs(x - x[:, None]), abs(y - y[:, None])
+    if (np.hypot(across, up) + itself).min() > ROOM_FOR_A_NAME:
+        texts = [f"\n\n{n}" if at > 0 else f"{n}\n\n" for n, at in zip(names, y, strict=True)]
+        return [Texts(np.clip(x, -0.72, 0.72), y - 0.06 * np.sign(y), texts, size=0.8)]
+    if (up + itself).min() > ROOM_FOR_A_LINE and x.max() < ROOM_FOR_A_NAME:  # as on the midline
+        return [Texts(x + ROOM_FOR_A_LINE, y, names, size=0.8, align="left")]
+    return []
 
 
 def _bars(channels: Sequence[Channel], values: _Values) -> Plot:
