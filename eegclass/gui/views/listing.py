@@ -11,6 +11,7 @@ from eegclass.table import Table, printed
 from eegclass.words import with_minus
 
 MOST_ROWS = 100  # the export has them all
+GUTTER = 20  # pixels between columns of words
 OF_AUCS = "auc", "sd", "difference", "ci_low", "ci_high", "p", "p_holm", "probability", "share"
 TITLES = {"auc": "AUC", "sd": "SD", "ci_low": "95% from", "ci_high": "to", "p_holm": "corrected p"}
 
@@ -61,10 +62,15 @@ class Listing(QTableWidget):
             [TITLES.get(name, name.replace("_", " ")) for name in names],
             [[_text(row[number], table.columns[number]) for number in kept] for row in rows],
         )
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for column, number in enumerate(kept):  # words get the room they need, numbers the rest
+            if any(isinstance(row[number], str) for row in rows):
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+                self.resizeColumnToContents(column)
+                self.setColumnWidth(column, self.columnWidth(column) + GUTTER)
         height = self.verticalHeader().defaultSectionSize() * min(len(rows), 8)
-        self.setFixedHeight(height + self.horizontalHeader().sizeHint().height() + 2)
+        self.setFixedHeight(height + header.sizeHint().height() + 2)
 
 
 def _text(value: Any, column: str) -> str:
