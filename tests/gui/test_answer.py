@@ -17,7 +17,7 @@ from eegclass.comparison import Evidence
 from eegclass.gui import theme
 from eegclass.gui.plots.panel import Names
 from eegclass.gui.views import PAGES, TABS
-from eegclass.gui.views.verdict import Caution, _Warnings, on_missing_star
+from eegclass.gui.views.verdict import Caution, _Warnings, on_missing_star, under_its_title
 from eegclass.gui.widgets import down
 from eegclass.plotting.colours import (
     Scale,
@@ -29,7 +29,7 @@ from eegclass.plotting.colours import (
     row_colours,
     series_colour,
 )
-from eegclass.plotting.marks import Axis
+from eegclass.plotting.marks import Axis, Texts
 from eegclass.questions import QUESTIONS
 from eegclass.studies.figures import participant_map
 from tests.studies.people import record, studied
@@ -83,6 +83,67 @@ def test_where_speaks_of_the_column_that_is_shown(window, tmp_path):
         assert said[features].endswith(f"{best.row.name}, with {best.auc:.2f}.")
     assert said["spectrum"].startswith("Above chance in “spectrum”")
     assert said["waveform"].startswith("No channel") and "see “spectrum”" in said["waveform"]
+
+
+@pytest.mark.parametrize(
+    ("finding", "shown"),
+    [
+        ("Combining channels helps: it has AUC 0.78.", "Helps: it has AUC 0.78."),
+        ("Neither is clearly above chance: it has AUC 0.50.", "Neither is clearly above chance."),
+        ("", ""),
+    ],
+)
+def test_the_finding_on_combining_is_shortened_under_its_title(finding, shown):
+    assert under_its_title(finding) == shown
+
+
+def test_the_plots_stay_put_when_the_column_changes(window, bench):
+    bench.settings.change(channels=("Fz", "Pz"), permutations=39)
+    heights = set()
+    for features in "waveform", "spectrum", "both":
+        window.document.selection.select(features=features)
+        verdict = window.settle().view.verdict
+        assert verdict.combining.text.text().startswith(("Helps: ", "Brings no clear gain: "))
+        heights.add(verdict.height())
+    longest = (
+        "Combining channels brings no clear gain: the combined model (waveform) has mean AUC 0.73, "
+        "against 0.71 for the best channel chosen in training (p = 0.099)."
+    )
+    text = verdict.combining.text
+    text.setText(under_its_title(longest))
+    assert text.heightForWidth(text.width()) <= text.minimumHeight()
+    assert len(heights) == 1
+
+
+def test_the_controls_have_their_padding_from_the_start(window, bench):
+    cell = bench.view.verdict.controls.cells["time"]
+    assert cell.contentsMargins().left() > 0
+
+
+def test_plots_side_by_side_share_their_axis_though_one_has_the_legend(window, bench):
+    window.document.selection.select(["Fz", "Cz", "Pz", "Oz"])
+    view = window.settle().show_view("Evoked responses")
+    window.settle()
+    *_, third, fourth = view.plots[0].panels
+    assert third.cell.top() == fourth.cell.top() and fourth.legend and not third.legend
+    assert (third.area.top(), third.area.bottom()) == (fourth.area.top(), fourth.area.bottom())
+
+
+@pytest.mark.parametrize(
+    ("channels", "named"), [(("Fz", "Cz", "Pz"), ["Fz", "Cz", "Pz"]), (("O1", "Oz", "O2"), [])]
+)
+def test_a_map_names_the_electrodes_that_have_room(window, bench, channels, named):
+    bench.settings.change(channels=channels)
+    (plot,) = window.settle().view.maps.figure.plots
+    texts = [text for mark in plot.marks if isinstance(mark, Texts) for text in mark.texts]
+    assert sorted(texts) == sorted(named)
+
+
+def test_a_listing_cuts_no_words_short(window, bench):
+    listing = bench.show_view("Equation").listing
+    window.settle()
+    assert listing.horizontalHeaderItem(2).text() == "unit"
+    assert listing.columnWidth(2) >= listing.sizeHintForColumn(2)
 
 
 def test_a_fault_is_stated_in_full_and_mended_by_a_click(window, tmp_path):

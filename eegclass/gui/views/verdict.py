@@ -20,6 +20,7 @@ from eegclass.words import counted, listed, p_text
 LINES = 3  # that are kept free under each title, so that the plots stay put from person to person
 MOST_WARNING_LINES = 7  # beyond these, the warnings scroll
 NO_CLAIM = "No test can say here whether the classes differ."
+COMBINING = "Combining channels"
 ON_COMBINING = (
     "The highest AUC of many is flattered by luck. So combinations are held against the best "
     "channel chosen in training, which is picked anew in each fold without seeing its test trials."
@@ -59,7 +60,7 @@ class _Controls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cells = {name: label() for name in CONTROLS}
+        self.cells = {name: label(role="chip") for name in CONTROLS}
         grid = QGridLayout()
         grid.setSpacing(3)
         for number, cell in enumerate(self.cells.values()):
@@ -94,7 +95,7 @@ class Verdict(QWidget):
         super().__init__()
         self.headline = _selectable(label(role="verdict", wrap=True))
         self.where, self.when = _Finding("Where"), _Finding("When")
-        self.combining = _Finding("Combining channels")
+        self.combining = _Finding(COMBINING)
         self.warnings = _Warnings(session)
         self._session, self.controls = session, _Controls()
         findings = across(self.where, self.when, self.combining, self.controls)
@@ -117,7 +118,7 @@ class Verdict(QWidget):
         self.more.offer(() if waiting else list(map(in_window_words, found.lines)))
         self.more.setText("More…")
         self.where.say(where_in(table, features) if table and found.where else "")
-        self.combining.say(found.combining, ON_COMBINING)
+        self.combining.say(under_its_title(found.combining), ON_COMBINING)
         session = self._session
         done = not waiting if session.selection.group else session.finished
         self.controls.show_all(table.controls if table else (), not (done or session.trouble))
@@ -137,6 +138,15 @@ def where_in(table: ResultTable, features: str) -> str:
     elsewhere = [r.cell.features for r in table.in_order if r.row.single and table.significant(r)]
     hint = f" (but see “{elsewhere[0]}”)" if elsewhere else ""
     return f"No channel is clearly above chance in “{features}”{hint}. The best is {best}."
+
+
+def under_its_title(combining: str) -> str:
+    """The finding on combining, short enough for its three lines. More… has all of it."""
+    if combining.startswith(COMBINING):
+        rest = combining.removeprefix(COMBINING).lstrip()
+        return rest[0].upper() + rest[1:]
+    conclusion, _, numbers = combining.partition(": ")
+    return f"{conclusion}." if numbers else conclusion
 
 
 def on_missing_star(table: ResultTable) -> str:
