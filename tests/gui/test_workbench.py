@@ -180,6 +180,18 @@ def test_a_preset_replaces_the_last_one_and_reset_undoes_both(window, bench):
     assert settings() == Settings()
 
 
+def test_a_preset_that_was_changed_is_custom_and_not_none(window, bench):
+    form = bench.settings
+    choose(form.preset, "motor")
+    form.change(reference="laplacian")
+    assert form.preset.currentText() == "custom"
+    choose(form.preset, "custom")
+    assert window.document.workspace.settings.tmin == 0.5
+    choose(form.preset, "none")
+    assert window.document.workspace.settings.tmin is None
+    assert (form.preset.currentText(), form.preset.findText("custom")) == ("none", -1)
+
+
 def test_the_rows_of_a_tick_list_stay_where_they_first_appear(window, qtbot):
     ask_which(window, "Runs", {run: run for run in "123"}, "12", print)
     listing = window.findChild(QDialog).findChild(QListWidget)

@@ -30,7 +30,10 @@ UNITS = {"S": "s", "START": "s", "HZ": "Hz", "LOW": "Hz", "UV": "µV"}
 REFERENCES = {(): "as recorded", ("average",): "average", ("laplacian",): "Laplacian"}
 ELSEWHERE = {"tmin", "tmax", "band", "reference", "class_from", "combine", "labels", "axes"}
 OF_PRESETS = {name for values in PRESETS.values() for name in values}
-PRESET_TITLES = {name: name.replace("-", " ").replace("ssvep", "SSVEP") for name in PRESETS}
+PRESET_TITLES = {"": "none"} | {
+    name: name.replace("-", " ").replace("ssvep", "SSVEP") for name in PRESETS
+}
+CUSTOM = "custom"
 MORE, FEWER = "More settings ▴", "Back to the participants ▾"
 
 
@@ -39,10 +42,12 @@ def default(name: str) -> Any:
 
 
 def _preset_of(settings: Settings) -> str:
+    """Or "" for the defaults, or CUSTOM for what is neither."""
     for name, values in PRESETS.items():
         if all(getattr(settings, setting) == value for setting, value in values.items()):
             return name
-    return ""
+    changed = any(getattr(settings, setting) != default(setting) for setting in OF_PRESETS)
+    return CUSTOM if changed else ""
 
 
 class SettingsForm(QWidget):
@@ -53,7 +58,7 @@ class SettingsForm(QWidget):
         self._session, self._document = session, session.document
         self.editors: dict[str, Editor] = {}
         self._shown: dict[str, Any] = {}
-        self.preset = Choice(self._on_preset, {"": "none"} | PRESET_TITLES).shrinkable()
+        self.preset = Choice(self._on_preset, PRESET_TITLES).shrinkable()
         self.reference = Choice(self._on_reference).shrinkable()
         self.trial = Numbers(2, "s", "auto", step=0.1)
         self.trial.edited.connect(lambda ends: self.change(tmin=ends[0], tmax=ends[1]))
@@ -142,7 +147,10 @@ class SettingsForm(QWidget):
         references.setdefault(settings.reference, ", ".join(settings.reference))
         references[None] = "chosen channels…"
         self.reference.offer(references, settings.reference)
-        self.preset.choose(_preset_of(settings))
+        preset = _preset_of(settings)
+        presets = {**PRESET_TITLES}
+        presets.setdefault(preset, CUSTOM)
+        self.preset.offer(presets, preset)
 
     def _suggest(self) -> None:
         if self._session.table:
@@ -170,7 +178,9 @@ class SettingsForm(QWidget):
         self.change(**{name: default(name) if value in (None, []) else value})
 
     def _on_preset(self, name: str) -> None:
-        self.change(**{setting: default(setting) for setting in OF_PRESETS} | PRESETS.get(name, {}))
+        if name != CUSTOM:
+            defaults = {setting: default(setting) for setting in OF_PRESETS}
+            self.change(**defaults | PRESETS.get(name, {}))
 
     def _on_reference(self, reference: tuple[str, ...] | None) -> None:
         if reference is not None:
