@@ -95,12 +95,15 @@ class Offer:
     members: tuple[str, ...] = ()  # its events or files; none if it has a rule
 
     @property
+    def uncounted(self) -> str:
+        return self.name if self.meaning == self.name else f"{self.name} = {self.meaning}"
+
+    @property
     def title(self) -> str:
-        meaning = "" if self.meaning == self.name else f" = {self.meaning}"
+        if self.members or self.meaning == self.name:
+            return f"{self.uncounted} ({self.count})"
         # A rule is long, and the count must not be cut off with it.
-        if self.members:
-            return f"{self.name}{meaning} ({self.count})"
-        return f"{self.name} ({self.count}){meaning}"
+        return f"{self.name} ({self.count}) = {self.meaning}"
 
 
 def offers(

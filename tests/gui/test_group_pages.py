@@ -40,6 +40,14 @@ def column(table, number):
     return [table.item(row, number).text() for row in range(table.rowCount())]
 
 
+def test_the_group_s_classes_do_not_show_one_participant_s_counts(window, group):
+    pickers = window.settle().classes.pickers
+    counted = [picker.currentText() for picker in pickers]
+    page_of(window, "Ranking")
+    assert all(text.endswith(")") for text in counted)
+    assert [picker.currentText() for picker in pickers] == [t.split(" (")[0] for t in counted]
+
+
 def test_participants_are_ranked_sorted_and_opened(window, group):
     page = page_of(window, "Ranking")
     aucs = group.study.by_subject(group.study.headline().cell)

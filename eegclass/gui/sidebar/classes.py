@@ -54,9 +54,10 @@ class ClassPickers(QWidget):
 
     def refresh(self) -> None:
         visit, problem = self._session.visit, self._session.problem
-        if (not visit and not problem) or (visit, problem) == self._shown:
+        of_group = self._session.selection.group
+        if (not visit and not problem) or (visit, problem, of_group) == self._shown:
             return
-        self._shown = visit, problem
+        self._shown = visit, problem, of_group
         fields = list(dict.fromkeys(f for r in visit.recordings for f in r.fields)) if visit else []
         sources = {None: "events"} | {field: field for field in fields[1:]}
         if len(self._document.workspace.pool) > 1:
@@ -67,7 +68,10 @@ class ClassPickers(QWidget):
         self._offers = offers(
             recordings, classes, visit.request.settings.class_from if visit else None
         )
-        titles: dict[object, str] = {spec: offer.title for spec, offer in self._offers.items()}
+        titles: dict[object, str] = {  # the counts in a title are one participant's
+            spec: offer.uncounted if of_group else offer.title
+            for spec, offer in self._offers.items()
+        }
         titles |= {_MERGE: "Name or merge…", _RULES: "By a rule…"}
         self._pickers_for(max(2, len(classes)))
         for number, picker in enumerate(self.pickers):
