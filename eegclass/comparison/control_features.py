@@ -50,7 +50,10 @@ def eyes(recordings: Sequence[Recording], trials: Trials, cut: Cut) -> Values:
     if not weights.any():
         raise NotRun("the channels next to the eyes are unusable")
     signal = np.tensordot(weights, again.data, 1)
-    return _of_trials(trials, again, _shape_and_power(signal, again, EYE_BINS, EYE_BANDS))
+    # A filter that removes all these bands leaves the fast part of blinks in its lowest octave.
+    low = again.band[0]
+    bands = EYE_BANDS if low < EYE_BANDS[-1] else (low, 2 * low)
+    return _of_trials(trials, again, _shape_and_power(signal, again, EYE_BINS, bands))
 
 
 def muscle(recordings: Sequence[Recording], trials: Trials, cut: Cut) -> Values:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from eegclass.comparison.control_features import EYE_BANDS
 from eegclass.comparison.pairs import COMBINING, KINDS
 from eegclass.comparison.result_table import (
     EYES,
@@ -47,7 +46,7 @@ def findings(table: ResultTable, tests: Sequence[Pair]) -> dict[tuple[str, str],
                 combining="".join(_on_combining(table, test) for test in combined),
                 kinds="".join(_on_kinds(table, test) for test in own if test.family == KINDS),
                 warnings=tuple(_warning(table, each) for each in table.controls if each.decodes),
-                checked=_on_other_controls(table),
+                checked=_on_other_controls(table.controls),
                 classifier="" if usual else title_of_classifier(classifier),
             )
     return found
@@ -211,15 +210,9 @@ def _warning(table: ResultTable, control: Control) -> str:
     return f"{text} They could explain {result}." if control.name == EYES else text
 
 
-def _on_other_controls(table: ResultTable) -> str:
-    controls, band = table.controls, table.settings.band
+def _on_other_controls(controls: Sequence[Control]) -> str:
     quiet = [each.name for each in controls if each.p_holm is not None and not each.decodes]
     sentences = [f"Controls that do not clearly decode: {listed(quiet)}."] if quiet else []
-    if EYES in quiet and table.settings.filter and band and band[0] >= EYE_BANDS[-1]:
-        sentences.append(
-            f"The control of the eyes measures no power above {EYE_BANDS[-1]:g} Hz, so it can miss "
-            "them in this band."
-        )
     if absent := [f"{each.name} ({each.not_run})" for each in controls if each.not_run]:
         sentences.append(f"Controls not run: {listed(absent)}.")
     return " ".join(sentences)

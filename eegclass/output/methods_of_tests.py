@@ -29,8 +29,9 @@ ON_VARIANCE = (
     "curve covers Wilson's 95% intervals of sensitivity and specificity."
 )
 CONTROLS = {
-    "eyes": f"on the waveform and any power below {EYE_BANDS[-1]:g} Hz that the trials' filter "
-    "left in the EOG channels or, without any, in derivations next to the eyes",
+    "eyes": f"on the waveform and the power below {EYE_BANDS[-1]:g} Hz (or else in the lowest "
+    "octave of the pass band) of the EOG channels or, without any, of derivations next to the "
+    "eyes, filtered like the trials",
     "muscle": "on the unfiltered broadband power above 30 Hz at the rim of the cap",
     "before": "on all channels' waveform and band power, filtered like the trials, in up to 1 s "
     "that ended 50 ms before the event",

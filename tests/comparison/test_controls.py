@@ -1,3 +1,4 @@
+import mne
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,6 +27,21 @@ def decoding(pipeline):
 def test_a_planted_artefact_is_named(kind):
     found = [decoding(experiment(kind, seed)) for seed in range(5)]
     assert sum(NAMED_BY[kind] in names for names in found) >= 4
+
+
+def test_the_fast_part_of_blinks_is_named_in_a_band_without_slow_waves():
+    random, rate = np.random.default_rng(0), 128
+    names = ["Fp1", "Fp2", "F7", "F8", "F3", "F4", "Fz", "C3", "Cz", "C4", "Pz", "Oz"]
+    label, onset = random.permutation(60) % 2, 2 + 3.0 * np.arange(60)
+    signal = random.normal(0, 5, (len(names), 185 * rate))
+    blink = np.outer([1, 1, 0.4, 0.4, 0.3, 0.3, 0.3], 100 * np.hanning(16))
+    for start in np.repeat(onset[label == 1], 2) + random.uniform(0.1, 1.7, 60):
+        signal[:7, int(start * rate) :][:, :16] += blink
+    raw = mne.io.RawArray(signal * 1e-6, mne.create_info(names, rate, "eeg"), verbose="error")
+    raw.set_annotations(mne.Annotations(onset, 0, np.array(["a", "b"])[label]))
+    options = {"tmin": 0, "tmax": 2, "band": (8, 30), "features": "spectrum", "permutations": 0}
+    controls = eegclass.compare(raw, classes=("a", "b"), **options).controls
+    assert controls.set_index("control").auc["eyes"] > 0.9
 
 
 def test_noise_seldom_raises_an_alarm():

@@ -1,9 +1,6 @@
 import numpy as np
-import pytest
 
-from benchmarks.artefacts import experiment
 from eegclass import work
-from eegclass.comparison.control_features import EYE_BANDS
 from eegclass.comparison.steps import full_comparison
 from tests.comparison.planting import pipeline_of, planted
 
@@ -24,10 +21,3 @@ def test_a_gain_that_one_channel_gives_is_not_put_down_to_combining():
     said = table.findings_on("spectrum").combining
     assert said.startswith("There is a gain, but perhaps not from combining channels")
     assert said.endswith(f"all channels reach {plain:.2f}.")
-
-
-@pytest.mark.parametrize(("band", "blind"), [((1, 40), False), ((EYE_BANDS[-1], 40), True)])
-def test_a_control_of_the_eyes_that_cannot_see_the_band_says_so(band, blind):
-    pipeline = experiment("nothing", 0, permutations=0, features="spectrum", band=band)
-    checked = work.last(full_comparison(pipeline)).findings_on("spectrum").checked
-    assert "decode: eyes" in checked and ("can miss them in this band" in checked) == blind
