@@ -28,7 +28,7 @@ from eegclass.questions.averaging import (
 )
 from eegclass.questions.group import AVERAGED, Group, method_of
 from eegclass.questions.plots import CURVES, curve_marks, curves_plot, value_axis
-from eegclass.questions.time_maps import best_moment, milliseconds, when_sentence
+from eegclass.questions.time_maps import best_moment, milliseconds
 from eegclass.words import listed
 
 OUTSIZED = 10  # times the median participant's amplitude; such a one can rule a grand average
@@ -83,8 +83,8 @@ def evoked(focus: Focus) -> Iterator[Answer]:
     arrays = {"amplitude": means.labelled}
     answer = Answer(figures, tables, arrays=arrays, notes=notes, method=METHOD)
     yield answer
-    if focus.table.results:  # a group has a test of its own
-        yield replace(answer, text=when_sentence(pipeline))
+    if focus.table.results and (best := best_moment(pipeline)):  # a group has a test of its own
+        yield replace(answer, text=best.sentence, method=f"{METHOD} {best.method}")
 
 
 def spectra(focus: Focus) -> Iterator[Answer]:
@@ -129,7 +129,7 @@ def butterfly(focus: Focus) -> Iterator[Answer]:
             )
         yield at(chosen, 0)
     elif focus.table.results and (best := best_moment(pipeline)):
-        yield replace(at(best.seconds, 0), text=best.sentence)
+        yield replace(at(best.seconds, 0), text=best.sentence, method=f"{METHOD} {best.method}")
     else:
         yield _at_largest_difference(at, waves, trials.tmin)
 

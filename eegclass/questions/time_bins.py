@@ -31,6 +31,7 @@ class TimeBins(NamedTuple):
     values: NDArray[np.float32]  # (channels, trials, bins), for the trials of the design
     times: Dimension  # with the edges at which the bins are drawn
     notes: tuple[str, ...]  # what a reader should know about their timing
+    method: str  # how the trials were cleaned for it
 
 
 def time_bins(pipeline: Pipeline, combiner: str = CONCATENATED, fold: int = 0) -> TimeBins:
@@ -55,7 +56,9 @@ def time_bins(pipeline: Pipeline, combiner: str = CONCATENATED, fold: int = 0) -
         if pipeline.settings.clip:
             clip(values, clip_limits(values, seen))
         times, note = _drawn(bins)
-        return TimeBins(values, times, (note, *_on_cleaning(pipeline, trials, drifting)))
+        notes = _on_cleaning(pipeline, trials, drifting)
+        method = "For maps over time, the trials were cut again.", trials.filter.method(), *notes
+        return TimeBins(values, times, (note, *notes), " ".join(method))
 
     key = "time bins", pipeline.key, combiner, fold if folds.whole_files else 0
     return pipeline.cache.get(key, compute)

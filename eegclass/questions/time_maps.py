@@ -85,7 +85,7 @@ def _method(found: "AucMap") -> str:
     else:
         width = 1000 * np.diff(found.auc.dimensions[1].edges)[0]
         bins = f"each time bin of {width:.3g} ms"
-        text = f"Logistic regression was cross-validated on {row} in {bins}."
+        text = f"{found.cleaning} Logistic regression was cross-validated on {row} in {bins}."
     if found.kind == "generalisation":
         text += " The model of each bin was also tested in every other bin."
     if found.clusters:
@@ -110,6 +110,7 @@ class AucMap:
     auc: Labelled  # (rows, columns)
     sd: Floats  # over folds
     notes: tuple[str, ...]
+    cleaning: str  # for the methods, where it differs from the table's
     clusters: Clusters | None = None  # they come later in the stream
 
     @property
@@ -152,10 +153,11 @@ def _observed(pipeline: Pipeline, kind: str, row: Row | None) -> AucMap:
         aucs.append(pooled_auc(scores, design.targets, design.folds).mean(1))
         by_fold.append(fold_auc(scores, design.targets, design.folds).mean(1))
     notes: tuple[str, ...] = ()
+    cleaning = ""
     if kind == "channel-band":
         columns = Dimension.of_features(pipeline.features(fold=0).recipe, "spectrum", "band")
     else:
-        _, columns, notes = time_bins(pipeline, row.combiner if row else CONCATENATED)
+        _, columns, notes, cleaning = time_bins(pipeline, row.combiner if row else CONCATENATED)
     if kind == "generalisation":
         rows = replace(columns, name="trained", title="Trained at (s)")
         columns = replace(columns, name="tested", title="Tested at (s)")
@@ -165,7 +167,7 @@ def _observed(pipeline: Pipeline, kind: str, row: Row | None) -> AucMap:
         rows = Dimension.of_channels(design.trials.channels, "channels")
     sd = np.std(by_fold, -1, ddof=min(1, len(design.folds) - 1))
     auc = Labelled(np.array(aucs), (rows, columns), "AUC", chance=0.5)
-    return AucMap(kind, design, row, auc, sd, notes)
+    return AucMap(kind, design, row, auc, sd, notes, cleaning)
 
 
 def _parts(pipeline: Pipeline, kind: str, row: Row | None, folds: Folds) -> list[_Part]:
@@ -347,6 +349,7 @@ def _course(found: AucMap, title: str, marked: Index | None) -> Plot:
 class Moment(NamedTuple):
     seconds: float
     sentence: str
+    method: str
 
 
 def best_moment(pipeline: Pipeline) -> Moment | None:
@@ -360,7 +363,7 @@ def best_moment(pipeline: Pipeline) -> Moment | None:
     channels, times = found.auc.dimensions
     seconds = float(times.centres[column])
     where = f"at about {milliseconds(round(seconds, 2))}, at {channels.labels[row]}"
-    return Moment(seconds, f"The classes differ most {where} ({numbers}).")
+    return Moment(seconds, f"The classes differ most {where} ({numbers}).", _method(found))
 
 
 def when_sentence(pipeline: Pipeline) -> str:

@@ -96,6 +96,7 @@ def test_the_sentence_and_the_maps_name_a_planted_moment(with_bump):
     assert "at C4" in moment.sentence and moment.seconds == pytest.approx(0.4, abs=0.04)
     answer = ask("butterfly", with_bump)
     assert answer.text == when_sentence(with_bump.pipeline) and "at C4" in answer.text
+    assert "cut again" in answer.method and "formed clusters" in answer.method
     for shown, expected in (answer, bump(moment.seconds)), (answer.at(0.1, 0), 0):
         values = shown.tables[1].frame().set_index(["class", "channel"]).amplitude
         assert values["B − A", "C4"] == pytest.approx(expected, abs=7)
