@@ -15,6 +15,7 @@ from eegclass.questions.arrays import Dimension, Labelled, side_by_side
 from eegclass.studies import Store, Workers, asking, workers_for
 from eegclass.studies.asking import ask_group, require_answerable
 from eegclass.work import last
+from tests.studies.dask_cluster import local_cluster
 from tests.studies.people import planned, studied
 
 OPTIONS = {"classes": ["A", "B"], "features": "waveform", "tmax": 0.6}
@@ -170,11 +171,9 @@ def test_asking_resumes_from_the_store_and_notices_a_changed_question(alike, tmp
 
 
 def test_processes_and_dask_give_what_threads_do(alike):
-    distributed = pytest.importorskip("distributed")
     expected = asked(alike, "channel-time").tables[0].csv()
     assert asked(alike, "channel-time", workers=workers_for(1)).tables[0].csv() == expected
-    local = {"n_workers": 1, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
-    with distributed.LocalCluster(**local, protocol="tcp://") as cluster:
+    with local_cluster(n_workers=1, processes=False, protocol="tcp://") as cluster:
         workers = workers_for(scheduler=cluster.scheduler_address)
         assert asked(alike, "channel-time", workers=workers).tables[0].csv() == expected
 

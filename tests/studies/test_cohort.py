@@ -8,6 +8,7 @@ from eegclass.studies import Store, Workers, workers_for
 from eegclass.studies.designs import across, between
 from eegclass.studies.designs.cohort import gather
 from eegclass.studies.designs.joint import JointFeatures, fit_recipes
+from tests.studies.dask_cluster import local_cluster
 from tests.studies.people import crowd, planned, record, studied
 
 ACROSS, BETWEEN = {"design": "across"}, {"design": "between"}
@@ -120,11 +121,7 @@ def test_a_study_resumes_with_the_same_numbers(six, tmp_path, choices):
 
 
 def test_dask_gives_the_numbers_of_local_processes(six, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    local = {"n_workers": 1, "threads_per_worker": 3, "host": "127.0.0.1", "scheduler_port": 0}
-    with distributed.LocalCluster(
-        **local, dashboard_address=None, local_directory=tmp_path, protocol="tcp://"
-    ) as cluster:
+    with local_cluster(n_workers=1, threads_per_worker=3, local_directory=tmp_path) as cluster:
         for choices in ACROSS, BETWEEN:
             remote = workers_for(scheduler=cluster.scheduler_address)
             assert_same(

@@ -14,6 +14,7 @@ from eegclass.studies import Workers, workers_for
 from eegclass.studies.workers import DIED, Pace, Processes
 from eegclass.work import Cancelled, Watcher, watched_by
 from tests.studies import tasks
+from tests.studies.dask_cluster import local_cluster
 from tests.studies.people import crowd, studied
 
 ROOT = Path(__file__).parents[3]
@@ -103,15 +104,8 @@ def test_a_missing_dask_is_named(monkeypatch):
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two worker processes on loopback."""
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        scheduler_kwargs={"dashboard": False},
-        local_directory=tmp_path / "dask",
-        **options,
-    ) as started:
+    folder = tmp_path / "dask"
+    with local_cluster(n_workers=2, threads_per_worker=1, local_directory=folder) as started:
         yield started
 
 
@@ -132,18 +126,10 @@ def test_dask_gives_the_same_numbers_though_a_worker_is_killed(cluster, tmp_path
 
 
 def test_on_dask_one_who_kills_a_worker_takes_nobody_along(tmp_path):
-    dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
+    dask = pytest.importorskip("dask")
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        distributed.LocalCluster(
-            n_workers=1,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            local_directory=tmp_path,
-            silence_logs=50,
-        ) as local,
+        local_cluster(n_workers=1, threads_per_worker=1, local_directory=tmp_path) as local,
         workers_for(scheduler=local.scheduler_address) as workers,
     ):
         found = dict(workers.each(tasks.die_if_large, ["large", "anna", "ben"], bool))
