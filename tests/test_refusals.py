@@ -93,7 +93,9 @@ def test_a_name_that_is_too_long(command, capsys):
     assert LONG in capsys.readouterr().err
 
 
-def test_a_reader_that_closes_the_pipe_ends_the_command_quietly(recording):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_closes_the_pipe_ends_the_command_quietly(recording, monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     command = [sys.executable, "-m", "eegclass", "info", recording]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=Path(eegclass.__file__).parents[1], **pipes) as process:

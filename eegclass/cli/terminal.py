@@ -16,8 +16,14 @@ from eegclass.work import Watcher, watched_by
 OTHER_LINES = 12  # about as many as the results print beside the table's rows
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, which is the status of a crash."""
+        raise BrokenPipeError
+
+
 def console() -> Console:
-    screen = Console(markup=False, highlight=False, emoji=False)
+    screen = _Console(markup=False, highlight=False, emoji=False)
     if not screen.is_terminal:
         screen.width = 1000  # a pipe or a file gets whole lines
     return screen
@@ -40,9 +46,13 @@ def print_results(table: ResultTable) -> None:
 
 
 def answer_lines(answers: Iterable[Answer]) -> list[str]:
-    """What each answer says in words: its main figure's caption, and its text."""
-    said = ([*(figure.caption for figure in each.figures[:1]), each.text] for each in answers)
-    return ["\n" + " ".join(filter(None, texts)) for texts in said if any(texts)]
+    """What each answer says in words: its main figure's name and caption, and its text."""
+    lines = []
+    for answer in answers:
+        main = answer.figures[0] if answer.figures else None
+        if said := f"{main.caption if main else ''} {answer.text}".strip():
+            lines.append(f"\n{main.name}: {said}" if main else f"\n{said}")
+    return lines
 
 
 def print_table(table: Table, more_rows: Iterable[Sequence[str]] = ()) -> None:
