@@ -17,6 +17,7 @@ from eegclass.plotting.scalp import scalp_figure
 from eegclass.questions.answer import Answer, Focus
 from eegclass.questions.arrays import Dimension, Labelled, long_table
 from eegclass.questions.averaging import (
+    Means,
     contrast_name,
     evoked_means,
     group_difference,
@@ -29,7 +30,7 @@ from eegclass.questions.averaging import (
 from eegclass.questions.group import AVERAGED, Group, method_of
 from eegclass.questions.plots import CURVES, curve_marks, curves_plot, value_axis
 from eegclass.questions.time_maps import best_moment, milliseconds
-from eegclass.words import listed
+from eegclass.words import counted, listed
 
 OUTSIZED = 10  # times the median participant's amplitude; such a one can rule a grand average
 METHOD = "The cleaned trials were averaged within each class."
@@ -65,13 +66,20 @@ def _notes(pipeline: Pipeline) -> list[str]:
     return [] if timed_to_events(pipeline) else [IN_PIECES]
 
 
+def _on_missing(pipeline: Pipeline, means: Means) -> list[str]:
+    missing = len(pipeline.design.trials) - int(means.counts.sum())
+    text = f"They leave out {counted(missing, 'trial')} with no usable signal before the event."
+    return [text] if missing else []
+
+
 def evoked(focus: Focus) -> Iterator[Answer]:
     """The figures come at once, and the sentence when its test is done."""
     pipeline, names = focus.pipeline, focus.shown_channels
     means, notes = evoked_means(pipeline), _notes(pipeline)
     averages = [means.classes_plot(name, legend=name == names[-1]) for name in names]
     differences = [means.difference_plot(name, focus.target, "µV") for name in names]
-    caption = " ".join(["Class averages with 95% intervals.", *notes])
+    missing = _on_missing(pipeline, means)
+    caption = " ".join(["Class averages with 95% intervals.", *missing, *notes])
     figures = (
         Figure(_with_moments(averages), "evoked", caption=caption),
         Figure(_with_moments(differences), "difference-waves", caption=POINTWISE),

@@ -29,7 +29,11 @@ LOOKS_FOR = {
     "narrow spectral peaks": "a response to flicker",
 }
 SHARE, ALONE = "Share of the combined model", "AUC alone"
-READING = "A share follows how well an expert did alone, not what it adds to the others."
+READING = (
+    "A share follows how well an expert did alone in training, not what it adds to the others. "
+    "Shares stay equal until the experts differ by more than chance."
+)
+ALIKE = 0.05  # shares that differ by less are called equal
 METHOD = (
     "Each expert of the combined model was described by its share, averaged over the folds, and by "
     "the AUC of its own held-out scores."
@@ -72,6 +76,11 @@ def looks_for(name: str) -> str:
 
 
 def _summary(share: Labelled, auc: Labelled, whole: float) -> str:
+    if len(share.values) > 1 and np.ptp(share.values) < ALIKE:
+        return (
+            "No expert stood out in training, so their shares are about equal. The combined model "
+            f"has an AUC of {whole:.2f}."
+        )
     first = int(share.values.argmax())
     return (
         f"The largest share, {share.values[first]:.0%}, goes to {share.labels_at((first,))[0]}. "

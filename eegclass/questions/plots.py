@@ -81,9 +81,7 @@ def clusters_caption(clusters: Clusters, shown_as: str, draw: str = "permutation
     count = int((clusters.p <= LEVEL).sum())
     if not count:
         return f"No cluster has {test}."
-    return (
-        f"{shown_as}: {counted(count, 'cluster')} with {test}. The test does not date their edges."
-    )
+    return f"{shown_as}: {counted(count, 'cluster')} with {test}. Their edges are not tested."
 
 
 def cell_text(name: str, array: Labelled, clusters: Clusters | None, cell: Index) -> str:

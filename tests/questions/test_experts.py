@@ -37,6 +37,13 @@ def test_the_shares_go_to_the_experts_of_the_planted_effect(evoked):
         assert share > 0.8 if waveform else share < 0.05
 
 
+def test_no_expert_is_singled_out_among_equal_shares(evoked):
+    assert "largest share" in ask(evoked, "experts").text
+    without_effect = ask(evoked.but(channels=["C3", "C4"]), "experts", features="waveform")
+    assert np.ptp(without_effect.tables[0].frame().share) < 0.05
+    assert "about equal" in without_effect.text
+
+
 def test_an_expert_has_the_auc_of_its_own_scores_and_keeps_to_its_column(evoked):
     table = ask(evoked, "experts", features="spectrum").tables[0].frame()
     stacked, design = combined.validated(evoked)[0], evoked.design

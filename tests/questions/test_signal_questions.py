@@ -91,6 +91,12 @@ def test_spectra_equal_those_of_scipy(with_bump):
     np.testing.assert_allclose(found.values[:, 1], 10 * np.log10(power[..., 1:]).mean(0), atol=0.01)
 
 
+def test_the_averages_count_the_trials_that_they_leave_out():
+    pipeline = pipeline_on(planted(), [(0.1, "A", 0), *EVENTS], permutations=0)
+    focus = Focus.on(work.last(full_comparison(pipeline)), pipeline, ["C4"])
+    assert "leave out 1 trial " in ask("evoked", focus).figures[0].caption
+
+
 def test_the_sentence_and_the_maps_name_a_planted_moment(with_bump):
     moment = best_moment(with_bump.pipeline)
     assert "at C4" in moment.sentence and moment.seconds == pytest.approx(0.4, abs=0.04)
