@@ -20,6 +20,9 @@ from eegclass.gui.preferences import preferences
 from eegclass.gui.window import Window
 
 M_ARENA_MAX = -8
+MANY_IMPORTS = 20  # new modules: a library has loaded, and its objects are there to stay
+YOUNG_OBJECTS = 700  # Python's own threshold for a collection
+FULL_EVERY = 20  # collections; a full one visits the oldest objects, which are mostly the cache
 
 
 class _Application(QApplication):
@@ -92,10 +95,10 @@ class _Collector:
         self._modules = self._rounds = 0
 
     def __call__(self) -> None:
-        if len(sys.modules) > self._modules + 20:
+        if len(sys.modules) > self._modules + MANY_IMPORTS:
             self._modules = len(sys.modules)
             gc.freeze()
-        elif gc.get_count()[0] > 700:
+        elif gc.get_count()[0] > YOUNG_OBJECTS:
             self._rounds += 1
             with window_first():
-                gc.collect(1 if self._rounds % 20 else 2)  # the oldest objects, mostly the cache
+                gc.collect(1 if self._rounds % FULL_EVERY else 2)

@@ -27,7 +27,7 @@ STOPPED = "The study was stopped. Those who were finished are kept, so it can re
 
 
 @dataclass(frozen=True)
-class Layout:
+class Planning:
     plan: Plan | None = None
     problem: InputError | None = None
     runs: tuple[Run, ...] = ()
@@ -41,7 +41,7 @@ class Group(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._jobs = document, document.jobs
-        self.layout = Layout()
+        self.layout = Planning()
         self._planning = False
         self._basis: object = None
         self._classes: tuple[tuple[str, ...], str | None] = ((), None)
@@ -88,7 +88,7 @@ class Group(QObject):
         """The files may have changed. What is stored of those that have not will serve again."""
         self._jobs.cancel(SLOT)
         self._basis = self._started = self._study = self._failure = None
-        self.layout, self._classes = Layout(), ((), None)
+        self.layout, self._classes = Planning(), ((), None)
 
     def want(self) -> None:
         """Start the study, unless this one has been started. It goes on when nobody looks."""
@@ -107,13 +107,13 @@ class Group(QObject):
         self._started = None
         self.want()
 
-    def _on_layout(self, layout: Layout) -> None:
+    def _on_layout(self, layout: Planning) -> None:
         self.layout, self._planning = layout, False
         self.changed.emit()
 
     def _on_unplanned(self, problem: InputError) -> None:
         self._basis = None
-        self._on_layout(Layout(problem=problem))
+        self._on_layout(Planning(problem=problem))
 
     def _on_step(self, step: Study | KeptStudy) -> None:
         if isinstance(step, KeptStudy):
@@ -129,7 +129,7 @@ class Group(QObject):
 
 def _lay_out(
     shared: Request, choices: StudyChoices, readings: Mapping[Path, Reading]
-) -> Iterator[Layout]:
+) -> Iterator[Planning]:
     request = shared.but(files=list(readings))
     runs, columns = list_runs(request.files, choices), []
     if choices.design == "between":
@@ -137,7 +137,7 @@ def _lay_out(
             table = participants_table(request.files, choices)
             columns = participant_columns(table) if table else []
             runs = with_groups(runs, choices)
-    layout = Layout(runs=tuple(runs), columns=tuple(columns))
+    layout = Planning(runs=tuple(runs), columns=tuple(columns))
     try:
         plan = plan_study(request, choices, readings)
     except InputError as error:

@@ -86,7 +86,7 @@ def siblings(recordings: Sequence[Recording], rule: Rule) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ClassOffer:
     """A class that the sidebar offers."""
 
     name: str
@@ -108,31 +108,31 @@ class Offer:
 
 def offers(
     recordings: Sequence[Recording], specs: Sequence[str], class_from: str | None
-) -> dict[str, Offer]:
+) -> dict[str, ClassOffer]:
     """By their texts: these classes, others like their rules, and each event or file."""
     choices = class_choices(recordings, class_from)
     found = {}
     for spec in specs:
         picked = None if by_file(class_from) else pick(recordings, spec)
         if picked and picked.renamed:
-            found[spec] = Offer(picked.name, picked.renamed, picked.count)
+            found[spec] = ClassOffer(picked.name, picked.renamed, picked.count)
         else:
             name, members = parse_class(spec, choices)
             count = sum(choices[member] for member in members)
-            found[spec] = Offer(name, "+".join(members), count, members)
+            found[spec] = ClassOffer(name, "+".join(members), count, members)
     if specs and not found[specs[-1]].members:
         meanings = {offer.meaning for offer in found.values()}
         for text in siblings(recordings, pick(recordings, specs[-1]).rule):
             if (picked := pick(recordings, text)).renamed not in meanings:
-                found[text] = Offer(picked.name, picked.renamed, picked.count)
+                found[text] = ClassOffer(picked.name, picked.renamed, picked.count)
     plain = {
-        name: Offer(name, name, n, (name,)) for name, n in list(choices.items())[:MOST_OFFERED]
+        name: ClassOffer(name, name, n, (name,)) for name, n in list(choices.items())[:MOST_OFFERED]
     }
     return plain | found if all(offer.members for offer in found.values()) else found | plain
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class ClassPreview:
     specs: tuple[str, ...]
     names: tuple[str, ...]
     counts: tuple[int, ...]
@@ -140,7 +140,7 @@ class Preview:
     timeline: Figure
 
 
-def preview(recordings: Sequence[Recording], specs: Sequence[str]) -> Preview:
+def preview(recordings: Sequence[Recording], specs: Sequence[str]) -> ClassPreview:
     """An empty text stands for a class that has no events yet."""
     picked: dict[int, Picked] = {}
     problems = []
@@ -165,7 +165,9 @@ def preview(recordings: Sequence[Recording], specs: Sequence[str]) -> Preview:
     ]
     counts = tuple(picked[n].count if n in picked else 0 for n in range(len(specs)))
     names = tuple(picked[n].name if n in picked else f"Class {n + 1}" for n in range(len(specs)))
-    return Preview(tuple(specs), names, counts, "".join(problems[:1]), timeline(recordings, picked))
+    return ClassPreview(
+        tuple(specs), names, counts, "".join(problems[:1]), timeline(recordings, picked)
+    )
 
 
 def timeline(recordings: Sequence[Recording], classes: dict[int, Picked]) -> Figure:

@@ -8,7 +8,7 @@ from eegclass.project.workspace import Workspace
 from eegclass.recordings.siblings import stem_of
 from eegclass.settings import Request
 from eegclass.settings.request import Assignment, StudyChoices
-from eegclass.studies.grouping import list_runs
+from eegclass.studies.grouping import list_runs, run_number
 from eegclass.studies.naming import Run
 from eegclass.words import counted, listed
 
@@ -50,7 +50,7 @@ class Person:
 
     def _short_name(self, run: Run) -> str:
         task = run.task if len({each.task for each in self.runs}) > 1 else ""
-        return " ".join(filter(None, [task, run.run and f"run {number_of(run.run)}"]))
+        return " ".join(filter(None, [task, run.run and f"run {run_number(run)}"]))
 
 
 def name_of(file: Path) -> str:
@@ -60,10 +60,6 @@ def name_of(file: Path) -> str:
 def first_of(files: Sequence[Path]) -> str:
     """Such as "S007R04 and 2 more"."""
     return f"{stem_of(files[0])} and {len(files) - 1} more" if files[1:] else stem_of(files[0])
-
-
-def number_of(run: str) -> str:
-    return run.lstrip("0") or "0"
 
 
 def people_of(workspace: Workspace) -> list[Person]:
@@ -101,7 +97,7 @@ def pool_words(files: Sequence[Path], people: Sequence[Person]) -> list[str]:
         return [listed(map(name_of, files), 3)]
     (person,) = owners
     runs = [run for run in person.runs if run.file in pooled]
-    numbers = [number_of(run.run) for run in runs if run.run]
+    numbers = [run_number(run) for run in runs if run.run]
     tasks = {run.task for run in runs}
     if len(person.runs) == 1:
         file = name_of(runs[0].file)

@@ -60,10 +60,15 @@ def token(name: str) -> str:
     return " ".join(words[1:] if len(words) > 1 and words[0] in ("r", "run", "task") else words)
 
 
+def run_number(run: Run) -> str:
+    """As it is shown: "4" for "04" or "4.0". A run without one gives ""."""
+    written = tidied(run.run)
+    return str(int(written)) if written.isdecimal() else written
+
+
 def run_numbers(runs: Iterable[Run]) -> list[str]:
-    """Each once and in order, as they are shown: "4" for "04". A run without one gives ""."""
-    written = (tidied(run.run) for run in runs)
-    return sorted({str(int(each)) if each.isdecimal() else each for each in written}, key=natural)
+    """Each once, and in order."""
+    return sorted(set(map(run_number, runs)), key=natural)
 
 
 def with_groups(runs: Sequence[Run], choices: StudyChoices) -> list[Run]:

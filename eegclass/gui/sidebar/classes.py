@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from eegclass.gui.dialogs import ask_which
 from eegclass.gui.session import Session
 from eegclass.gui.widgets import STRETCH, Choice, across, button, down, label, tip
-from eegclass.project.building import Offer, offers
+from eegclass.project.building import ClassOffer, offers
 from eegclass.project.visiting import withheld_names
 from eegclass.settings.fields import by_file
 from eegclass.words import listed
@@ -43,7 +43,7 @@ class ClassPickers(QWidget):
         self.names = button("Use your names here too", self._on_names, "link")
         self.names.hide()
         self.setLayout(down(heading, self._form, self.names))
-        self._offers: dict[str, Offer] = {}
+        self._offers: dict[str, ClassOffer] = {}
         self._shown: object = None
         self._pickers_for(2)
         session.changed.connect(self.refresh)

@@ -17,9 +17,9 @@ from eegclass.gui.status import NotesLink
 from eegclass.gui.theme import colour
 from eegclass.gui.widgets import STRETCH, across, button, caption, down, in_window_words, label, tip
 from eegclass.plotting.colours import STRONG
-from eegclass.project.people import Files, Person, number_of
+from eegclass.project.people import Files, Person
 from eegclass.recordings.readers import is_array_file
-from eegclass.studies.grouping import split, token
+from eegclass.studies.grouping import run_number, split, token
 from eegclass.words import listed, natural
 
 NAME, AUC = range(2)
@@ -59,7 +59,7 @@ class Participants(QWidget):
 
     def _offered(self, name: str) -> list[str]:
         runs = [run for person in self._people.everyone for run in person.runs]
-        values = {run.task if name == "tasks" else run.run and number_of(run.run) for run in runs}
+        values = {run.task if name == "tasks" else run_number(run) for run in runs}
         return sorted(values - {""}, key=natural)
 
     def _chosen(self, name: str) -> list[str]:

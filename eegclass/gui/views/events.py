@@ -26,7 +26,7 @@ from eegclass.gui.widgets import (
     swatch,
 )
 from eegclass.plotting.colours import series_colour
-from eegclass.project.building import Preview, events_table, preview, split
+from eegclass.project.building import ClassPreview, events_table, preview, split
 from eegclass.project.kept import Origin
 from eegclass.recordings import Recording
 from eegclass.settings.fields import by_file
@@ -71,7 +71,7 @@ class EventsView(View):
         self._recordings: Sequence[Recording] = ()
         self._kinds: Table | None = None
         self._drafts: list[_Draft] = []
-        self._preview: Preview | None = None
+        self._preview: ClassPreview | None = None
         self._shown: object = None
 
         self.timeline = PlotView("Timeline of events")
@@ -236,7 +236,7 @@ class EventsView(View):
         specs = self._preview.specs if self._preview else ()
         return of_signal(self.session, "timeline", specs=specs)
 
-    def _on_preview(self, found: Preview) -> None:
+    def _on_preview(self, found: ClassPreview) -> None:
         self._preview, visit = found, self.session.visit
         self.timeline.show_figure(found.timeline)
         for item, name, count in zip(_items(self.classes), found.names, found.counts, strict=True):
