@@ -98,14 +98,14 @@ def _start_at_events(pipeline: Pipeline, trials: Trials) -> bool:
 def _on_cleaning(pipeline: Pipeline, trials: Trials, drifting: bool) -> tuple[str, ...]:
     notes, baseline = [], pipeline.settings.baseline
     if trials.filter.levels_trials:
-        level = f"its mean over up to {LEVEL_SPAN:g} s before the trial and its event"
+        level = f"loses its mean over up to {LEVEL_SPAN:g} s before the trial and its event"
         if baseline:
-            level = "its baseline"
+            level = "loses its baseline"
         elif drifting:
-            level = "its first bin, so an effect there shows at all other times"
+            level = "loses its first bin, so an effect there shows at all other times"
         elif _start_at_events(pipeline, trials):
-            level = "no baseline, as it holds nothing before its event"
-        notes.append(f"There is no high-pass, which would echo. Each trial loses {level}.")
+            level = "has no baseline, as it holds nothing before its event"
+        notes.append(f"There is no high-pass, which would echo. Each trial {level}.")
     elif trials.filter.low:
         notes.append(
             "The high-pass is causal: it smears no effect backwards, but may echo one later."
