@@ -56,6 +56,18 @@ def auc(pipeline: Pipeline) -> float | None:
     return result(pipeline, row, column, USUAL_CLASSIFIER).auc if column in COLUMNS else None
 
 
+def auc_of_channel(pipeline: Pipeline, channel: str, column: str) -> float:
+    """Of the same model on one channel of the table's trials."""
+    design = pipeline.design
+    place, labels = design.trials.names.index(channel), design.trials.label[None]
+    parts = []
+    for first, folds in pipeline.parts_of(design.folds):
+        own = pipeline.measure_experts(pipeline.cleaning_trials(first), slice(place, place + 1))
+        parts.append(cross_validate_stack(own, labels, folds, [column]))
+    scores = StackedScores.joined(parts).scores[column]
+    return float(pooled_auc(scores, design.targets, design.folds).mean())
+
+
 def method(pipeline: Pipeline) -> tuple[str, ...]:
     """Its sentences in the methods."""
     classes = len(pipeline.design.trials.classes)

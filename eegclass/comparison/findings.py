@@ -158,8 +158,12 @@ def _on_combining(table: ResultTable, test: Pair) -> str:
         p = f" ({p_text(test.p_holm)})"
         if not test.significant:
             verdict = "Combining channels brings no clear gain"
-        elif doubt := _on_gain_of_the_model(table, test):
+        elif gain_is_in_doubt(table, test):
             verdict = "There is a gain, but perhaps not from combining channels"
+            doubt = (
+                "With the features and the classifier of that channel, all channels reach "
+                f"{_plain_auc(table, test):.2f}."
+            )
         else:
             verdict = "Combining channels helps"
     return (
@@ -168,18 +172,24 @@ def _on_combining(table: ResultTable, test: Pair) -> str:
     ).strip()
 
 
-def _on_gain_of_the_model(table: ResultTable, test: Pair) -> str:
-    """A sentence, if the plain rows of all channels show under half of the combined model's gain.
+def gain_is_in_doubt(table: ResultTable, test: Pair) -> bool:
+    """Whether nothing shows that half of the gain over the best channel comes from the channels.
 
     The combined model has features of its own, and can beat the best channel with that channel
-    alone, as where the effect is a narrow peak. The plain rows differ only in their channels.
+    alone, as where the effect is a narrow peak. Two comparisons differ only in their channels: a
+    plain row against the best channel, and the combined model against itself on one channel.
     """
+    gains = [_plain_auc(table, test) - test.auc_second]
+    if test.first in table.one_channel_auc:
+        gains.append(test.auc_first - table.one_channel_auc[test.first])
+    return max(gains) < test.difference / 2
+
+
+def _plain_auc(table: ResultTable, test: Pair) -> float:
+    """The highest of the plain rows of all channels."""
     rows = [combiner.row for combiner in COMBINERS.values() if not combiner.model]
     column = table.column(test.first.features, test.first.classifier)
-    plain = max(column[row].auc for row in rows if row in column)
-    if plain - test.auc_second >= test.difference / 2:
-        return ""
-    return f"With the features and the classifier of that channel, all channels reach {plain:.2f}."
+    return max(column[row].auc for row in rows if row in column)
 
 
 def _on_kinds(table: ResultTable, test: Pair) -> str:

@@ -39,6 +39,8 @@ BATCH_SIZE = 64_000  # channels × trials: enough to keep the solver busy, few e
 class Pipeline:
     """One request's way through the steps. It keeps what it has computed, cached or not."""
 
+    has_samples = True  # one that joins participants has only their features
+
     def __init__(
         self,
         request: Request,
@@ -195,9 +197,13 @@ class Pipeline:
         extraction = self.settings.only(Extraction)
         return extract(self.trials, extraction, mixing=mixing_of(combiner), fit_on=fit_on)
 
-    def measure_experts(self, fit_on: NDArray[np.bool_] | None) -> ExpertFeatures:
+    def measure_experts(
+        self, fit_on: NDArray[np.bool_] | None, channels: slice = slice(None)
+    ) -> ExpertFeatures:
         trials, clip = self.trials, self.settings.clip
-        return measure_experts(trials.data, trials.rate, trials.band, fit_on=fit_on, clip=clip)
+        return measure_experts(
+            trials.data[channels], trials.rate, trials.band, fit_on=fit_on, clip=clip
+        )
 
     def control_features(self) -> Mapping[str, Values | str]:
         def cut(**settings: object) -> Trials:

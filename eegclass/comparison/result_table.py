@@ -186,6 +186,8 @@ class ResultTable(Generic[Held]):
     evidence: Mapping[Cell, Evidence] = field(default_factory=dict)
     findings_by_column: Mapping[tuple[str, str], Findings] = field(default_factory=dict)
     controls: tuple[Control, ...] = ()
+    # The combined model's AUC from its column's best channel alone, where a finding needs that.
+    one_channel_auc: Mapping[Cell, float] = field(default_factory=dict)
 
     if TYPE_CHECKING:  # what each kind of table provides, as a field or as a property
 

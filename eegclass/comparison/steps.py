@@ -12,8 +12,8 @@ from eegclass.comparison.chance import (
     permuted_classifiers,
 )
 from eegclass.comparison.controls import controls
-from eegclass.comparison.findings import findings
-from eegclass.comparison.pairs import contrasts, estimates
+from eegclass.comparison.findings import findings, gain_is_in_doubt
+from eegclass.comparison.pairs import COMBINING, contrasts, estimates
 from eegclass.comparison.pipeline import Pipeline, batches
 from eegclass.comparison.record import Record
 from eegclass.comparison.result_table import Cell, Evidence, Pair
@@ -75,6 +75,7 @@ def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison
     """A complete table with its intervals and findings, then its controls, then any p-values."""
     table = with_intervals(pipeline, table)
     pairs = contrasts(table)
+    table = with_one_channel(pipeline, table, pairs)
     yield with_findings(table, pairs)
     table = replace(table, controls=controls(pipeline))
     yield with_findings(table, pairs)
@@ -89,7 +90,22 @@ def numbers_only(pipeline: Pipeline) -> Comparison:
 
 def explained(pipeline: Pipeline, table: Comparison) -> Comparison:
     """With its controls and findings."""
-    return with_findings(replace(table, controls=controls(pipeline)), contrasts(table))
+    pairs = contrasts(table)
+    table = with_one_channel(pipeline, table, pairs)
+    return with_findings(replace(table, controls=controls(pipeline)), pairs)
+
+
+def with_one_channel(pipeline: Pipeline, table: Comparison, pairs: Sequence[Pair]) -> Comparison:
+    """Where a gain is in doubt, try the combined model on the column's highest channel."""
+    if not pipeline.has_samples:
+        return table
+    aucs = {}
+    for test in pairs:
+        if test.family == COMBINING and test.significant and gain_is_in_doubt(table, test):
+            column = table.column(test.first.features, test.first.classifier)
+            best = min((each for each in column.values() if each.row.single), key=table.rank)
+            aucs[test.first] = combined.auc_of_channel(pipeline, best.row.name, test.first.features)
+    return replace(table, one_channel_auc=aucs)
 
 
 def with_findings(table: Comparison, pairs: Sequence[Pair]) -> Comparison:

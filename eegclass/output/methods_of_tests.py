@@ -14,8 +14,9 @@ ON_COMBINING = (
 )
 ON_OWN_FEATURES = (
     "The combined model differs from that channel in its features too, so a gain was put down to "
-    'the channels only if "all" or "all decorrelated" showed at least half of it.'
+    'the channels only if "all" or "all decorrelated" showed at least half of it{}.'
 )
+OR_ONE_CHANNEL = ", or the combined model lost half of it on the highest channel alone"
 ON_PAIRS = (
     "Other differences were tested two-sided, and corrected within each family of pairs "
     "(Holm, 1979)."
@@ -57,7 +58,8 @@ def _on_pairs(table: ResultTable) -> str:
         return ON_PAIRS.replace("Other differences", "Differences")
     if not has_row(table, STACKED):
         return f"{ON_COMBINING} {ON_PAIRS}"
-    return f"{ON_COMBINING} {ON_OWN_FEATURES} {ON_PAIRS}"
+    own = ON_OWN_FEATURES.format(OR_ONE_CHANNEL if isinstance(table, Comparison) else "")
+    return f"{ON_COMBINING} {own} {ON_PAIRS}"
 
 
 def _on_verdict(table: ResultTable) -> str:
