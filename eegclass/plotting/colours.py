@@ -21,6 +21,7 @@ SERIES = ("#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#999933", "#8f
 # For channels: one colour of each hue, all clearly apart from those of the first four classes.
 CHANNELS = ("#00b8c8", "#80621f", "#9470f5", "#b82a8c", "#66aa00", "#ff8877")
 COMBINED = ("#d0264f", "#5f7296")  # so that none takes the colour of its channels
+ALIKE = 70  # a distance in red, green and blue, under which two thin lines look the same
 DIVERGING = ("#2166ac", "#6bacd1", "#c9e0ee", "#f6f6f4", "#fbd3b8", "#e5825f", "#b2182b")
 SEQUENTIAL = ("#f6f6f4", "#fde0a8", "#f59b4c", "#cf4a35", "#6e1237")
 
@@ -57,12 +58,17 @@ def row_colour(name: str) -> str:
 def row_colours(names: Iterable[str]) -> dict[str, str]:
     """For rows that are drawn together. One whose own colour is taken by an earlier gets a spare.
 
-    More rows than there are colours are grey.
+    So does a combination that would look like a channel. More rows than there are colours are grey.
     """
+    usual = {name: row_colour(name) for name in names}
+    of_channels = [colour for colour in usual.values() if colour in CHANNELS]
     colours: dict[str, str] = {}
-    for name in dict.fromkeys(names):
-        own, taken = row_colour(name), list(colours.values())
-        colours[name] = _spare(taken) if own in taken else own
+    for name, own in usual.items():
+        taken = list(colours.values())
+        if own in COMBINED and any(_distance(own, other) < ALIKE for other in of_channels):
+            colours[name] = _spare([*taken, *of_channels])
+        else:
+            colours[name] = _spare(taken) if own in taken else own
     return colours
 
 
@@ -70,12 +76,16 @@ def _spare(taken: list[str]) -> str:
     """The free colour that lies furthest from its nearest neighbour among those taken."""
 
     def distance(colour: str) -> float:
-        return min(math.dist(_rgb(colour), _rgb(other)) for other in taken)
+        return min(_distance(colour, other) for other in taken)
 
     for palette in CHANNELS, SERIES[2:], SERIES[:2]:  # the usual two classes' colours go last
         if free := [colour for colour in palette if colour not in taken]:
             return max(free, key=distance)
     return "muted"
+
+
+def _distance(first: str, second: str) -> float:
+    return math.dist(_rgb(first), _rgb(second))
 
 
 def _rgb(colour: str) -> bytes:

@@ -1,5 +1,6 @@
 """The first page, the way to the others, and what colour and names say."""
 
+import math
 import threading
 from dataclasses import replace
 from itertools import combinations
@@ -313,3 +314,11 @@ def test_the_first_warning_lies_where_it_can_be_read(application, qtbot):
     qtbot.wait(50)
     texts = warnings.findChildren(QLabel)
     assert texts and all(warnings.viewport().rect().contains(text.geometry()) for text in texts)
+
+
+@pytest.mark.parametrize("names", [["C3", "C4", "C3+C4"], ["C3+C4", "C3", "C4"]])
+def test_a_combination_gives_way_to_a_channel_of_a_like_colour(names):
+    colours = row_colours(names)
+    assert [colours["C3"], colours["C4"]] == [row_colour("C3"), row_colour("C4")]
+    own, *others = (bytes.fromhex(colours[name][1:]) for name in ("C3+C4", "C3", "C4"))
+    assert min(math.dist(own, other) for other in others) > 100
