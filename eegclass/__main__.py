@@ -1,5 +1,6 @@
 """Starts the program, as `eegclass`, as `python -m eegclass` and in the bundle."""
 
+import gc
 import io
 import signal
 import sys
@@ -16,7 +17,9 @@ def main() -> int:
             stream.reconfigure(encoding=encoding, errors=SPELL_OUT)
     # A job queue ends a run with SIGTERM. Leaving by an exception stops workers and tidies up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    return cli.main()
+    status = cli.main()
+    gc.freeze()  # or Python would spend a tenth of a second on garbage as it exits
+    return status
 
 
 if __name__ == "__main__":
