@@ -71,13 +71,17 @@ def fit_components(
     check_classifier(classifier)
     penalty = penalty_for(inputs(0), settings.but(derive="pca"))
     tallies = [_Tally(classifier, (1, len(targets)), folds, penalty, settings.seed) for _ in counts]
-    for fold, train in enumerate(folds.train):
-        work.progress("Principal components", fold / len(folds))
+
+    def fit_fold(fold: int) -> int:
+        train = folds.train[fold]
         values = principal_components(standardised(inputs(fold), train), train, max(counts)).values
-        for (tally, count), number in product(
-            zip(tallies, counts, strict=True), range(len(targets))
-        ):
-            tally.add((0, number), fold, values[:, :count], targets[number])
+        for tally, count in zip(tallies, counts, strict=True):
+            for number, labels in enumerate(targets):
+                tally.add((0, number), fold, values[:, :count], labels)
+        return fold + 1
+
+    for done in work.spread(fit_fold, range(len(folds))):
+        work.progress("Principal components", done / len(folds))
     return [tally.fit() for tally in tallies]
 
 
@@ -155,7 +159,7 @@ def _batched(
 
 
 class _Tally:
-    """Trains one estimator at a time, and gathers the scores and what they cost."""
+    """Trains an estimator for each fold, and gathers the scores and what they cost."""
 
     def __init__(
         self, classifier: object, shape: tuple[int, int], folds: Folds, penalty: float, seed: int
