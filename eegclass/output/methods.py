@@ -13,14 +13,7 @@ from eegclass.output.methods_of_tests import (
     on_tests,
 )
 from eegclass.settings import Settings
-from eegclass.settings.catalogue import (
-    BOTH,
-    CLASSIFIERS,
-    COMBINERS,
-    DERIVATIONS,
-    STACKED,
-    classifier_words,
-)
+from eegclass.settings.catalogue import BOTH, CLASSIFIERS, COMBINERS, DERIVATIONS, classifier_words
 from eegclass.statistics import LEVEL
 from eegclass.studies import Study
 from eegclass.studies.findings import on_order
@@ -31,10 +24,6 @@ from eegclass.words import counted, listed, ranging
 ON_THRESHOLD = (
     "For sensitivity, specificity and balanced accuracy, the threshold of a class was its share "
     "of the training cases."
-)
-ON_COLUMNS = (
-    'In the column "waveform" the combined model had only the experts of time bins, and in '
-    '"spectrum" only those of Fourier coefficients.'
 )
 ON_ORDER = (
     "Class and time were confounded within participants, so the test assumes that the order of "
@@ -98,7 +87,6 @@ def _of_recording(table: Comparison, record: Record) -> list[str]:
         _on_trials([record], table.classes, table.settings),
         _on_rows(table),
         _on_own_rows(table),
-        _on_columns(table),
         _on_models(table.settings, "trials"),
         *table.design.method,
         ON_THRESHOLD,
@@ -117,7 +105,6 @@ def _of_study(study: Study) -> list[str]:
         _on_groups(study) if study.between else _on_classes(study.request.classes, classes),
         _on_trials(study.records, classes, study.settings),
         _on_rows(study),
-        _on_columns(study),
         _on_models(study.settings, "participants" if study.between else "trials"),
         _on_design(study),
         ON_THRESHOLD,
@@ -224,10 +211,6 @@ def _on_rows(table: ResultTable) -> str:
     own = [COMBINERS[name] for name in reversed(COMBINERS) if has_row(table, name)]
     ways = "; ".join(f'{each.method} ("{each.row}")' for each in own)
     return f"Each channel was classified alone, and all were classified together: {ways}."
-
-
-def _on_columns(table: ResultTable) -> str:
-    return ON_COLUMNS if has_row(table, STACKED) and table.features != (BOTH,) else ""
 
 
 def _on_own_rows(table: Comparison) -> str:
