@@ -39,8 +39,6 @@ BATCH_SIZE = 64_000  # channels × trials: enough to keep the solver busy, few e
 class Pipeline:
     """One request's way through the steps. It keeps what it has computed, cached or not."""
 
-    has_samples = True  # one that joins participants has only their features
-
     def __init__(
         self,
         request: Request,

@@ -77,7 +77,7 @@ def add_statistics(pipeline: Pipeline, table: Comparison) -> Iterator[Comparison
     pairs = contrasts(table)
     table = with_one_channel(pipeline, table, pairs)
     yield with_findings(table, pairs)
-    table = replace(table, controls=controls(pipeline))
+    table = with_controls(pipeline, table)
     yield with_findings(table, pairs)
     if permuted_classifiers(pipeline):
         yield with_findings(with_p_values(pipeline, table), pairs)
@@ -92,13 +92,15 @@ def explained(pipeline: Pipeline, table: Comparison) -> Comparison:
     """With its controls and findings."""
     pairs = contrasts(table)
     table = with_one_channel(pipeline, table, pairs)
-    return with_findings(replace(table, controls=controls(pipeline)), pairs)
+    return with_findings(with_controls(pipeline, table), pairs)
+
+
+def with_controls(pipeline: Pipeline, table: Comparison) -> Comparison:
+    return replace(table, controls=controls(pipeline))
 
 
 def with_one_channel(pipeline: Pipeline, table: Comparison, pairs: Sequence[Pair]) -> Comparison:
     """Where a gain is in doubt, try the combined model on the column's highest channel."""
-    if not pipeline.has_samples:
-        return table
     aucs = {}
     for test in pairs:
         if test.family == COMBINING and test.significant and gain_is_in_doubt(table, test):

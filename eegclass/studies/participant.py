@@ -8,13 +8,12 @@ from typing import Generic, cast
 
 import numpy as np
 
-from eegclass import work
 from eegclass.comparison.cache import Cache
 from eegclass.comparison.controls import with_eyes_removed
 from eegclass.comparison.held_out import HeldOut
 from eegclass.comparison.pipeline import Pipeline
 from eegclass.comparison.results import Comparison, Result
-from eegclass.comparison.steps import full_comparison
+from eegclass.comparison.steps import numbers_only, with_controls
 from eegclass.errors import InputError
 from eegclass.files import Stamp, stamps
 from eegclass.recordings import Recording, open_recording
@@ -129,7 +128,7 @@ def analyse(participant: Participant) -> Attempt[Outcome]:
     def compare(request: Request, recordings: list[Recording]) -> Outcome:
         pipeline = Pipeline(request, Cache(CACHE_BUDGET), recordings)
         pipeline, notes = pipeline.with_usable_combinations()
-        table = work.last(full_comparison(pipeline))
+        table = with_controls(pipeline, numbers_only(pipeline))
         # The group's eyes may decode though this participant's do not.
         table = replace(table, controls=with_eyes_removed(pipeline, table.controls))
         outcome = outcome_of(participant.subject, table)

@@ -15,7 +15,7 @@ from eegclass.comparison.controls import with_eyes_removed
 from eegclass.comparison.pipeline import MOST_CLEANINGS, Pipeline
 from eegclass.comparison.result_table import EYES
 from eegclass.comparison.results import Design, Result
-from eegclass.comparison.steps import full_comparison
+from eegclass.comparison.steps import numbers_only, with_controls
 from eegclass.models.classifiers import is_fast
 from eegclass.statistics import split_trials
 from eegclass.statistics.group import renamings
@@ -158,7 +158,7 @@ def _combined_auc(pipeline: Pipeline, cohort: Cohort, member: Member) -> float |
 
 
 def _outcome(pipeline: Pipeline, cohort: Cohort, member: Member) -> Outcome:
-    table = work.last(full_comparison(pipeline))
+    table = with_controls(pipeline, numbers_only(pipeline))
     outcome = outcome_of(member.subject, table)
     return replace(
         outcome,

@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from eegclass import work
 from eegclass.comparison.control_features import Values
 from eegclass.comparison.pairs import contrasts
 from eegclass.comparison.pipeline import Pipeline
 from eegclass.comparison.results import Design
-from eegclass.comparison.steps import full_comparison
+from eegclass.comparison.steps import numbers_only, with_controls
 from eegclass.errors import InputError
 from eegclass.statistics import Folds
 from eegclass.statistics.dealing import (
@@ -69,7 +68,7 @@ def classify_participants(plan: Plan, workers: Workers, store: Store) -> Generat
     each, _ = of_everyone(_mean_controls, cohort, workers, store, "Measured the controls of")
     features, reused = _features(cohort, design, workers, store)
     pipeline = JointPipeline(cohort, design, features, joined_controls(each), without_eyes)
-    table = work.last(full_comparison(pipeline))
+    table = with_controls(pipeline, numbers_only(pipeline))
     log_odds = np.array([result.log_odds[0] for result in table.in_order], float)
     outcome = outcome_of(EVERYONE, table)
     unstratified = replace(design, folds=replace(folds, stratum=np.zeros_like(label)))

@@ -128,8 +128,6 @@ def joined_controls(each: Sequence[Controls]) -> Controls:
 class JointPipeline(Pipeline):
     """Its cases are the trials of all participants, or else each participant's mean."""
 
-    has_samples = False
-
     def __init__(
         self,
         cohort: Cohort,
